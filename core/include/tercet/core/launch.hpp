@@ -1,0 +1,25 @@
+#pragma once
+
+#include <tercet/core/types.hpp>
+
+namespace tercet::detail {
+
+/// Chooses schedules and tile sizes, never mathematics.
+inline constexpr bool on_gpu =
+    !Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+
+template <class... Traits>
+using RangePolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Traits...>;
+
+template <class... Traits>
+using TeamPolicy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::IndexType<Index>, Traits...>;
+
+using Team = TeamPolicy<>::member_type;
+
+/// The smallest n with n * divisor >= value, for value >= 0.
+template <class T>
+KOKKOS_INLINE_FUNCTION constexpr T ceil_div(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+} // namespace tercet::detail
