@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+project(
+  Tercet
+  VERSION 0.1.0
+  DESCRIPTION "Grid, lattice and MD scheduling kernels on Kokkos"
+  LANGUAGES CXX)
+
+option(TERCET_BUILD_PROGRAM "Build the tercet program" ${PROJECT_IS_TOP_LEVEL})
+option(TERCET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TERCET_BUILD_TESTS "Build the tests, with the program and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TERCET_WARNINGS_AS_ERRORS "Stop at a compiler warning in Tercet's code" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+# Plain variables: they end with this directory, so a parent project never sees them.
+if(NOT CMAKE_CXX_STANDARD MATCHES "^2[0-9]$")
+  set(CMAKE_CXX_STANDARD 20)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake/modules")
+
+if(TERCET_BUILD_TESTS)
+  set(TERCET_BUILD_PROGRAM ON)
+  set(TERCET_BUILD_EXAMPLES ON)
+  enable_testing()
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/CpuFlags.cmake)
+include(cmake/Targets.cmake)
+
+add_library(tercet_all INTERFACE)
+add_library(Tercet::tercet ALIAS tercet_all)
+
+add_subdirectory(core)
+foreach(module IN ITEMS grid lattice md_sched)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${module}/CMakeLists.txt")
+    add_subdirectory(${module})
+  endif()
+endforeach()
+
+if(TERCET_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(TERCET_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

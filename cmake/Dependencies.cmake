@@ -1,0 +1,104 @@
+# What Tercet depends on, and which release of each is pinned.
+
+include("${CMAKE_CURRENT_LIST_DIR}/Resolve.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/DebianPackages.cmake")
+
+# Loading a package cannot be undone, so a scratch directory looks at the installed Kokkos first.
+function(tercet_check_installed_kokkos out_objection)
+  if(NOT tercet_gpu_request)
+    return()
+  endif()
+  add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe_kokkos" _probe_kokkos)
+  if(installed_devices AND NOT tercet_gpu_request IN_LIST installed_devices)
+    set(${out_objection} "the Kokkos in ${Kokkos_DIR} lacks ${tercet_gpu_request}" PARENT_SCOPE)
+    unset(Kokkos_DIR CACHE)
+  endif()
+endfunction()
+
+set(tercet_gpu_request "")
+set(tercet_kokkos_options "")
+if(Kokkos_ENABLE_CUDA AND Kokkos_ENABLE_HIP)
+  message(FATAL_ERROR "Choose one of Kokkos_ENABLE_CUDA and Kokkos_ENABLE_HIP, not both.")
+elseif(Kokkos_ENABLE_CUDA)
+  set(tercet_gpu_request CUDA)
+elseif(Kokkos_ENABLE_HIP)
+  set(tercet_gpu_request HIP)
+elseif(NOT DEFINED Kokkos_ENABLE_OPENMP AND NOT Kokkos_ENABLE_SERIAL)
+  set(tercet_kokkos_options Kokkos_ENABLE_OPENMP=ON)
+endif()
+
+tercet_resolve(
+  Kokkos
+  TARGET Kokkos::kokkos
+  VERSION 5.0
+  CHECK_INSTALLED tercet_check_installed_kokkos
+  URL https://github.com/kokkos/kokkos/releases/download/5.0.2/kokkos-5.0.2.tar.gz
+  SHA256 188817bb452ca805ee8701f1c5adbbb4fb83dc8d1c50624566a18a719ba0fa5e
+  OPTIONS ${tercet_kokkos_options})
+
+if(tercet_gpu_request AND Kokkos_DEVICES AND NOT tercet_gpu_request IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "${tercet_gpu_request} was asked for, but the parent project's Kokkos has "
+                      "only ${Kokkos_DEVICES}.")
+endif()
+
+tercet_resolve(
+  KokkosKernels
+  TARGET Kokkos::kokkoskernels
+  VERSION 5.0
+  URL https://github.com/kokkos/kokkos-kernels/releases/download/5.0.2/kokkos-kernels-5.0.2.tar.gz
+  SHA256 7c7af2c3659ecc620cc7b7016876330d9f288e8c6fd7b70b70907687df823b43
+  OPTIONS KokkosKernels_ADD_DEFAULT_ETI=OFF
+          KokkosKernels_ENABLE_ALL_COMPONENTS=OFF
+          KokkosKernels_ENABLE_COMPONENT_BATCHED=ON
+          KokkosKernels_ENABLE_COMPONENT_BLAS=ON)
+
+if(TERCET_BUILD_PROGRAM)
+  tercet_resolve(
+    CLI11
+    TARGET CLI11::CLI11
+    VERSION 2.1
+    URL https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
+    SHA256 f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a)
+
+  tercet_resolve(
+    nlohmann_json
+    TARGET nlohmann_json::nlohmann_json
+    VERSION 3.11
+    URL https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
+    SHA256 d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+
+  tercet_resolve(
+    ZLIB
+    TARGET ZLIB::ZLIB
+    VERSION 1.2.11
+    URL https://github.com/madler/zlib/releases/download/v1.3.1/zlib-1.3.1.tar.gz
+    SHA256 9a93b2b7dfdac77ceba5a558a580e74667dd6fede4585b91eefb60f03b72df23
+    OPTIONS ZLIB_BUILD_EXAMPLES=OFF SKIP_INSTALL_ALL=ON)
+  if(NOT TARGET ZLIB::ZLIB)
+    # zlib's own build exports no such target; the variables answer libzip's find_package.
+    add_library(ZLIB::ZLIB ALIAS zlibstatic)
+    get_target_property(ZLIB_INCLUDE_DIR zlibstatic BINARY_DIR)
+    set(ZLIB_LIBRARY zlibstatic)
+  endif()
+
+  tercet_resolve(
+    libzip
+    TARGET libzip::zip
+    VERSION 1.5
+    URL https://github.com/nih-at/libzip/releases/download/v1.10.1/libzip-1.10.1.tar.gz
+    SHA256 9669ae5dfe3ac5b3897536dc8466a874c8cf2c0e3b1fdd08d75b273884299363
+    OPTIONS BUILD_DOC=OFF BUILD_EXAMPLES=OFF BUILD_OSSFUZZ=OFF BUILD_REGRESS=OFF BUILD_TOOLS=OFF
+            ENABLE_BZIP2=OFF ENABLE_LZMA=OFF ENABLE_ZSTD=OFF ENABLE_COMMONCRYPTO=OFF
+            ENABLE_GNUTLS=OFF ENABLE_MBEDTLS=OFF ENABLE_OPENSSL=OFF LIBZIP_DO_INSTALL=OFF)
+endif()
+
+if(TERCET_BUILD_TESTS)
+  # Before 3.7.1, four failed assertions gave the exit status that means "skipped".
+  tercet_resolve(
+    Catch2
+    TARGET Catch2::Catch2
+    VERSION 3.7.1
+    URL https://github.com/catchorg/Catch2/archive/refs/tags/v3.7.1.tar.gz
+    SHA256 c991b247a1a0d7bb9c39aa35faf0fe9e19764213f28ffba3109388e62ee0269c)
+  list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}" "${Catch2_SOURCE_DIR}/extras")
+endif()

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tercet {
+
+/// Tercet's version, as major.minor.patch.
+std::string_view version();
+
+/// What this build of Tercet runs on.
+struct Info {
+  std::string backend;        ///< Kokkos' name for it: "OpenMP", "Serial", "Cuda" or "HIP".
+  std::string device;         ///< The model of the GPU or CPU.
+  int concurrency = 0;        ///< Threads that can run at once.
+  int simd_width = 0;         ///< Doubles per vector on a CPU; lanes per warp on a GPU.
+  std::string kokkos_version; ///< As major.minor.patch.
+};
+
+/// Describes the default execution space. Kokkos must be running.
+Info info();
+
+} // namespace tercet

@@ -1,0 +1,44 @@
+include(Catch)
+
+# Free of Kokkos, so that a GPU compiler never sees the JSON parser.
+add_library(tercet_test_support STATIC support/files.cpp support/program.cpp)
+target_include_directories(tercet_test_support PUBLIC .)
+target_link_libraries(tercet_test_support PUBLIC Catch2::Catch2
+                      PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
+                            TERCET_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared")
+tercet_set_build_options(tercet_test_support)
+
+add_library(tercet_test_main OBJECT main.cpp)
+target_link_libraries(tercet_test_main PUBLIC Kokkos::kokkos tercet_test_support)
+tercet_set_build_options(tercet_test_main)
+
+# tercet_add_test(<name> SOURCES <source>... [LIBRARIES <target>...] [RUNS_PROGRAM])
+#
+# Builds tests/test_<name> and gives CTest each of its cases. The test of a library links it, and
+# may include its private headers as "detail/x.hpp". RUNS_PROGRAM builds the program first.
+function(tercet_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_PROGRAM" "" "SOURCES;LIBRARIES")
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE tercet_test_main ${arg_LIBRARIES})
+  if(TARGET Tercet::${name})
+    target_link_libraries(test_${name} PRIVATE Tercet::${name} Kokkos::kokkoskernels)
+    target_include_directories(test_${name} PRIVATE "${PROJECT_SOURCE_DIR}/${name}/src")
+  endif()
+  if(arg_RUNS_PROGRAM)
+    add_dependencies(test_${name} tercet_program)
+  endif()
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                "${PROJECT_BINARY_DIR}/tests")
+  tercet_set_build_options(test_${name})
+  # Listed when the tests run: the machine that builds for a GPU may have none.
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
+                       PROPERTIES SKIP_RETURN_CODE 4)
+endfunction()
+
+add_subdirectory(core)
+foreach(module IN ITEMS grid lattice md_sched)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt")
+    add_subdirectory(${module})
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+tercet_add_test(core SOURCES core_test.cpp)

@@ -1,0 +1,96 @@
+#include <tercet/core/launch.hpp>
+#include <tercet/core/random.hpp>
+#include <tercet/core/version.hpp>
+#include <tercet/core/views.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <set>
+
+using Catch::Matchers::ContainsSubstring;
+using namespace tercet;
+
+namespace {
+
+void draw(const ExecutionSpace& exec, const View<std::uint64_t*>& bits) {
+  Kokkos::parallel_for(
+      "test::draw", detail::RangePolicy<>(exec, 0, bits.extent(0)),
+      KOKKOS_LAMBDA(Index i) { bits(i) = detail::random_bits(0, i); });
+}
+
+} // namespace
+
+TEST_CASE("a failed requirement throws its parts as one sentence") {
+  CHECK_NOTHROW(detail::require(true, "unused"));
+  CHECK_THROWS_AS(detail::require(false, "x"), Error);
+  CHECK_THROWS_WITH(detail::require(false, "n: expected ", 3, ", got ", 2.5),
+                    "n: expected 3, got 2.5");
+}
+
+TEST_CASE("values survive the trip to the device and back") {
+  const ExecutionSpace exec;
+  for (const auto& values : {std::vector<int>{3, 1, 4}, std::vector<int>{}}) {
+    CHECK(to_host(exec, to_device(exec, "values", values)) == values);
+  }
+}
+
+TEST_CASE("a strided View is not copied as if it were contiguous") {
+  const ExecutionSpace exec;
+  const View<int**> matrix("matrix", 3, 4);
+  CHECK_THROWS_WITH(to_host(exec, Kokkos::subview(matrix, 1, Kokkos::ALL)),
+                    ContainsSubstring("contiguous"));
+}
+
+TEST_CASE("an impossible allocation is an error that states the size") {
+  const ExecutionSpace exec;
+  CHECK_THROWS_WITH(detail::allocate<double*>(exec, "huge", Index{1} << 56),
+                    "huge: out of memory; cannot allocate 576460752303423488 bytes");
+  CHECK_THROWS_AS(detail::allocate<double**>(exec, "wraps", Index{1} << 40, Index{1} << 40), Error);
+  CHECK_THROWS_AS(detail::allocate<double*>(exec, "negative", -1), Error);
+}
+
+TEST_CASE("wrong sizes and overlaps are refused by name") {
+  const View<double*> all("all", 10);
+  const auto part = [&](int begin, int end) {
+    return Kokkos::subview(all, Kokkos::pair(begin, end));
+  };
+  CHECK_NOTHROW(detail::require_size("rho", all, 10));
+  CHECK_THROWS_WITH(detail::require_size("rho", all, 11), "rho: expected 11 elements, got 10");
+  CHECK_NOTHROW(detail::require_disjoint("a", part(0, 5), "b", part(5, 10)));
+  CHECK_THROWS_WITH(detail::require_disjoint("a", part(0, 6), "b", part(5, 10)),
+                    ContainsSubstring("overlaps b"));
+  CHECK_THROWS_AS(detail::require_disjoint("a", part(5, 10), "b", part(0, 6)), Error);
+}
+
+TEST_CASE("the device draws the published SplitMix64 sequence") {
+  const ExecutionSpace exec;
+  const View<std::uint64_t*> bits("bits", 3);
+  draw(exec, bits);
+  CHECK(to_host(exec, bits) ==
+        std::vector<std::uint64_t>{0xe220a8397b1dcdaf, 0x6e789e6aa1b965f4, 0x06c45d188009454f});
+}
+
+TEST_CASE("random integers cover their closed range") {
+  detail::RandomStream random(7);
+  std::set<int> seen;
+  for (int i = 0; i < 200; ++i) {
+    seen.insert(random.integer(-2, 2));
+  }
+  CHECK(seen == std::set{-2, -1, 0, 1, 2});
+}
+
+TEST_CASE("info names the backend and the vector width that the compiler targets") {
+  const Info build = info();
+  CHECK(build.backend == ExecutionSpace::name());
+  CHECK_FALSE(build.device.empty());
+  if (detail::on_gpu) {
+    CHECK((build.simd_width == 32 || build.simd_width == 64));
+  } else {
+#if defined(__AVX512DQ__) && defined(__AVX512VL__)
+    CHECK(build.simd_width == 8);
+#elif defined(__AVX2__) && defined(__FMA__)
+    CHECK(build.simd_width == 4);
+#endif
+  }
+}

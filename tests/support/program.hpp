@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tercet::test {
+
+/// How a run of the `tercet` program ended.
+struct ProgramResult {
+  int status = 0;  ///< The exit status, or 128 plus the signal that killed it.
+  std::string out; ///< Standard output.
+  std::string err; ///< Standard error.
+
+  /// The number at a JSON pointer into `out`, such as "/results/0/error".
+  [[nodiscard]] double number(const std::string& pointer) const;
+
+  /// The string at a JSON pointer into `out`; any other value as its JSON text.
+  [[nodiscard]] std::string text(const std::string& pointer) const;
+};
+
+/// Runs the `tercet` program of this build tree. The test needs RUNS_PROGRAM in CMake.
+ProgramResult run_program(std::vector<std::string> arguments);
+
+} // namespace tercet::test
