@@ -1,0 +1,27 @@
+#pragma once
+
+#include <tercet/md_sched/order.hpp>
+
+#include <span>
+#include <vector>
+
+/// Slow, serial statements of the rules on host data, to test against. They share no code with the
+/// kernels, and expect input that the kernels accept.
+namespace tercet::md_sched::reference {
+
+/// The pid of the patch that holds a position. Within rounding of a face it may name the neighbour
+/// of the patch that bin_atoms chooses.
+int patch_of(const PatchGrid& grid, const Vector& position);
+
+/// What list_computes writes.
+std::vector<Compute> list_computes(const PatchGrid& grid);
+
+/// The ranks that assign_ranks sets.
+std::vector<int> ranks(const Machine& machine, std::span<const Patch> patches,
+                       RankVariant variant = RankVariant::current);
+
+/// What sorted_order writes, by NAMD's two stable sorts.
+std::vector<int> sorted_order(std::span<const Patch> patches, const Lattice& lattice,
+                              std::span<const Compute> computes, const OrderOptions& options = {});
+
+} // namespace tercet::md_sched::reference

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <tercet/core/radix_sort.hpp>
+#include <tercet/md_sched/patch.hpp>
+
+namespace tercet::md_sched::detail {
+
+/// Throws unless the pids are distinct and not negative, and every patch on the node has a pe_rank
+/// that is not negative and, if `ranked`, a rank in range. Overwrites `sorter`, and waits.
+void check_patches(const ExecutionSpace& exec, const View<const Patch*>& patches, bool ranked,
+                   RadixSorter<std::uint64_t>& sorter);
+
+} // namespace tercet::md_sched::detail
