@@ -1,1 +1,1 @@
-tercet_add_test(core SOURCES core_test.cpp)
+tercet_add_test(core SOURCES core_test.cpp radix_sort_test.cpp)

@@ -270,8 +270,8 @@ private:
     std::swap(keys_, spare_keys_);
     std::swap(values_, spare_values_);
     const Key mask = std::numeric_limits<Key>::max() >> (key_bits - bits);
-    return {spare_keys_.data(), spare_values_.data(), keys_.data(), values_.data(), count, shift,
-            mask};
+    return {
+        spare_keys_.data(), spare_values_.data(), keys_.data(), values_.data(), count, shift, mask};
   }
 
   void run_chunks(const ExecutionSpace& exec, const radix::Pass<Key>& pass) const {
