@@ -12,5 +12,6 @@ endfunction()
 # grid
 
 # lattice
+tercet_add_example(02_contract lattice)
 
 # md_sched

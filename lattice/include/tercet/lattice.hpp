@@ -1,0 +1,9 @@
+#pragma once
+
+// Everything in the lattice module but the serial reference.
+
+#include <tercet/core/views.hpp>
+#include <tercet/lattice/accessor.hpp>
+#include <tercet/lattice/blas.hpp>
+#include <tercet/lattice/contract.hpp>
+#include <tercet/lattice/convert.hpp>
