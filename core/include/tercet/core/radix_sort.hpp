@@ -93,8 +93,8 @@ struct Tiles {
   static constexpr int word_bits = 32;
   static constexpr int words = slots / word_bits;
   static constexpr Index size = Index{8} * slots;
-  static constexpr std::size_t counter_bytes = sizeof(int) * digits;
-  static constexpr std::size_t mask_bytes = sizeof(std::uint32_t) * digits * words;
+  using Counters = int[digits];
+  using Masks = std::uint32_t[words * digits];
 
   Pass<Key> pass;
   Index tiles;
@@ -103,7 +103,7 @@ struct Tiles {
 
   KOKKOS_FUNCTION void operator()(Count /*step*/, const Team& team) const {
     const Index tile = team.league_rank();
-    auto* histogram = static_cast<int*>(team.team_scratch(0).get_shmem(counter_bytes));
+    auto* histogram = static_cast<int*>(team.team_scratch(0).get_shmem(sizeof(Counters)));
     Kokkos::parallel_for(Kokkos::TeamThreadRange(team, +digits),
                          [&](int digit) { histogram[digit] = 0; });
     team.team_barrier();
@@ -131,8 +131,8 @@ struct Tiles {
 
   KOKKOS_FUNCTION void operator()(Scatter /*step*/, const Team& team) const {
     const Index tile = team.league_rank();
-    auto* next = static_cast<int*>(team.team_scratch(0).get_shmem(counter_bytes));
-    auto* masks = static_cast<std::uint32_t*>(team.team_scratch(0).get_shmem(mask_bytes));
+    auto* next = static_cast<int*>(team.team_scratch(0).get_shmem(sizeof(Counters)));
+    auto* masks = static_cast<std::uint32_t*>(team.team_scratch(0).get_shmem(sizeof(Masks)));
     Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, +digits),
                           [&](int digit, int& sum, bool final) {
                             if (final) {
@@ -289,16 +289,18 @@ private:
     using Kernel = radix::Tiles<Key>;
     const auto tiles = static_cast<int>(ceil_div(pass.count, Kernel::size));
     const Kernel kernel{pass, tiles, counts_.data() + radix::digits, counts_.data()};
-    Kokkos::parallel_for(count_label_,
-                         TeamPolicy<typename Kernel::Count>(exec, tiles, team_size)
-                             .set_scratch_size(0, Kokkos::PerTeam(Kernel::counter_bytes)),
-                         kernel);
+    Kokkos::parallel_for(
+        count_label_,
+        TeamPolicy<typename Kernel::Count>(exec, tiles, team_size)
+            .set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::Counters))),
+        kernel);
     Kokkos::parallel_for(scan_label_,
                          TeamPolicy<typename Kernel::Scan>(exec, radix::digits, team_size), kernel);
     Kokkos::parallel_for(
         scatter_label_,
         TeamPolicy<typename Kernel::Scatter>(exec, tiles, team_size)
-            .set_scratch_size(0, Kokkos::PerTeam(Kernel::counter_bytes + Kernel::mask_bytes)),
+            .set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::Counters) +
+                                                 sizeof(typename Kernel::Masks))),
         kernel);
   }
 
