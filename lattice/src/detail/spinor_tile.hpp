@@ -17,11 +17,11 @@ struct SpinorTile {
   KOKKOS_FUNCTION void load(const Accessor& field, Site first, int count) {
     constexpr int width = Accessor::width;
     for (int v = 0; v < Spinor<Real>::size / width; ++v) {
-      const auto* numbers = field.address(first, v);
+      const auto* vectors = &field.vector_at(first, v);
       for (int s = 0; s < count; ++s) {
         for (int lane = 0; lane < width; ++lane) {
           reals[v * width + lane][s] =
-              field.value({first.parity, first.cb + s}, numbers[s * width + lane]);
+              field.value({first.parity, first.cb + s}, vectors[s].lanes[lane]);
         }
       }
     }

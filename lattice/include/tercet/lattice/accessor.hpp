@@ -44,7 +44,8 @@ struct SpinorTile;
 template <class Storage, class Real = RealOf<std::remove_const_t<Storage>>>
 class SpinorAccessor {
   using Stored = std::remove_const_t<Storage>;
-  using Norm = std::conditional_t<std::is_const_v<Storage>, const float, float>;
+  template <class T>
+  using ConstLike = std::conditional_t<std::is_const_v<Storage>, const T, T>;
   static_assert(SpinorStorage<Stored>, "a field is stored in double, float or Half");
   static_assert(std::is_same_v<Real, double> || std::is_same_v<Real, float>,
                 "a kernel computes in double or float");
@@ -62,7 +63,7 @@ public:
   explicit SpinorAccessor(const SpinorField<Stored>& field)
       : values_(field.values()), norms_(field.norms()), stride_(field.stride()) {
     if (field.sites() == Sites::all) {
-      odd_values_ = stride_ * size;
+      odd_vectors_ = stride_ * (size / width);
       odd_norms_ = stride_;
     }
   }
@@ -71,7 +72,7 @@ public:
   KOKKOS_FORCEINLINE_FUNCTION Spinor<Real> load(Site site) const {
     Spinor<Real> spinor;
     for (int v = 0; v < size / width; ++v) {
-      const Vector vector = *reinterpret_cast<const Vector*>(address(site, v));
+      const Vector vector = vector_at(site, v);
       for (int lane = 0; lane < width; ++lane) {
         spinor.reals[v * width + lane] = value(site, vector.lanes[lane]);
       }
@@ -107,11 +108,13 @@ private:
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Storage* address(Site site, int vector) const {
-    return &values_(site.parity * odd_values_ + (vector * stride_ + site.cb) * width);
+  // Offsets count vectors: nvcc splits a store whose address is counted in single numbers.
+  KOKKOS_FORCEINLINE_FUNCTION auto& vector_at(Site site, int v) const {
+    auto* vectors = reinterpret_cast<ConstLike<Vector>*>(values_.data());
+    return vectors[site.parity * odd_vectors_ + v * stride_ + site.cb];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Norm& norm_at(Site site) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto& norm_at(Site site) const {
     return norms_(site.parity * odd_norms_ + site.cb);
   }
 
@@ -121,14 +124,14 @@ private:
       for (int lane = 0; lane < width; ++lane) {
         vector.lanes[lane] = numbers[v * width + lane];
       }
-      *reinterpret_cast<Vector*>(address(site, v)) = vector;
+      vector_at(site, v) = vector;
     }
   }
 
   View<Storage*> values_;
-  View<Norm*> norms_;
+  View<ConstLike<float>*> norms_;
   Index stride_;
-  Index odd_values_ = 0; // where the odd block starts; 0 in a field of one parity
+  Index odd_vectors_ = 0; // where the odd block starts; 0 in a field of one parity
   Index odd_norms_ = 0;
 };
 
