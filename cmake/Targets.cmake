@@ -5,6 +5,11 @@ function(tercet_set_build_options target)
   # A parent without a build type would otherwise get unoptimised kernels.
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<CONFIG:>:-O3> ${tercet_cpu_options})
   target_compile_definitions(${target} PRIVATE ${tercet_simd_definitions})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3
+     AND tercet_simd_definitions MATCHES AVX512)
+    # These releases warn about their own AVX-512 intrinsics.
+    target_compile_options(${target} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
+  endif()
   if(TERCET_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -1,10 +1,10 @@
 include(Catch)
 
 # Free of Kokkos, so that a GPU compiler never sees the JSON parser.
-add_library(tercet_test_support STATIC support/files.cpp support/program.cpp)
+add_library(tercet_test_support STATIC support/archive.cpp support/files.cpp support/program.cpp)
 target_include_directories(tercet_test_support PUBLIC .)
-target_link_libraries(tercet_test_support PUBLIC Catch2::Catch2
-                      PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(tercet_test_support PUBLIC Catch2::Catch2 tercet_io
+                      PRIVATE nlohmann_json::nlohmann_json libzip::zip ZLIB::ZLIB)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
                             TERCET_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared")
 tercet_set_build_options(tercet_test_support)

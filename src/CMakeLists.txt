@@ -1,0 +1,2 @@
+add_subdirectory(io)
+add_subdirectory(cli)

@@ -1,0 +1,31 @@
+# Linking Kokkos privately keeps the shell, with CLI11 and JSON, away from the GPU compiler.
+add_library(tercet_machine STATIC machine.cpp)
+target_include_directories(tercet_machine PUBLIC ..)
+target_link_libraries(tercet_machine PRIVATE Tercet::core)
+tercet_set_build_options(tercet_machine)
+
+add_library(tercet_shell STATIC builtins.cpp print.cpp shell.cpp)
+target_link_libraries(tercet_shell PUBLIC tercet_io tercet_machine
+                      PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+tercet_set_build_options(tercet_shell)
+# Nothing here is hot, and optimising CLI11 doubles the time that it takes to compile.
+target_compile_options(tercet_shell PRIVATE -O0)
+
+add_executable(
+  tercet_program
+  main.cpp
+  # grid
+
+  # lattice
+
+  # md_sched
+
+)
+target_link_libraries(tercet_program PRIVATE tercet_shell Tercet::tercet)
+set_target_properties(tercet_program PROPERTIES OUTPUT_NAME tercet RUNTIME_OUTPUT_DIRECTORY
+                                                "${PROJECT_BINARY_DIR}")
+tercet_set_build_options(tercet_program)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(demo COMMAND tercet_program demo USES_TERMINAL)
+endif()

@@ -1,0 +1,100 @@
+#include "cli/machine.hpp"
+
+#include <tercet/core/launch.hpp>
+#include <tercet/core/views.hpp>
+
+#include <Kokkos_SIMD.hpp>
+
+#include <algorithm>
+
+namespace tercet::cli {
+namespace {
+
+struct Copy {
+  View<const double*> from;
+  View<double*> to;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { to(i) = from(i); }
+};
+
+struct FmaChains {
+  using Vector = Kokkos::Experimental::simd<double>;
+  /// Enough to fill two pipelines of latency 5, and few enough for 16 registers.
+  static constexpr int chains = 12;
+  static constexpr int steps = detail::on_gpu ? 1 << 13 : 1 << 20;
+  static constexpr double flops = 2.0 * chains * steps * Vector::size();
+
+  View<double*> sums;
+  double factor;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Vector scale(factor);
+    const Vector shift(1 - factor);
+    Kokkos::Array<Vector, chains> x;
+    for (int c = 0; c < chains; ++c) {
+      x[c] = Vector([&](auto lane) { return static_cast<double>(i + c + lane) * factor; });
+    }
+    for (int step = 0; step < steps; ++step) {
+      for (int c = 0; c < chains; ++c) {
+        // Without vector instructions, a CPU's fma would be a library call.
+        x[c] = Vector::size() > 1 ? Kokkos::fma(x[c], scale, shift) : x[c] * scale + shift;
+      }
+    }
+    for (int c = 1; c < chains; ++c) {
+      x[0] = x[0] + x[c];
+    }
+    sums(i) = Kokkos::Experimental::reduce(x[0]);
+  }
+};
+
+} // namespace
+
+void with_kokkos(const std::function<void()>& work) {
+  const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
+  work();
+}
+
+double seconds_of(const std::function<void()>& work) {
+  Kokkos::fence("tercet::cli::start_timer");
+  const Kokkos::Timer timer;
+  work();
+  Kokkos::fence("tercet::cli::stop_timer");
+  return timer.seconds();
+}
+
+double best_seconds(const std::function<void()>& work, int repeats) {
+  work();
+  double best = seconds_of(work);
+  for (int i = 1; i < repeats; ++i) {
+    best = std::min(best, seconds_of(work));
+  }
+  return best;
+}
+
+double measure_copy_bandwidth() {
+  const ExecutionSpace exec;
+  constexpr Index bytes = Index{detail::on_gpu ? 1024 : 512} << 20;
+  constexpr Index count = bytes / sizeof(double);
+  const auto from = detail::allocate<double*>(exec, "tercet::cli::copy::from", count);
+  const auto to = detail::allocate<double*>(exec, "tercet::cli::copy::to", count);
+  Kokkos::deep_copy(exec, from, 1.0);
+  // Which of the two is faster depends on the backend.
+  const double library = best_seconds([&] { Kokkos::deep_copy(exec, to, from); });
+  const double kernel = best_seconds([&] {
+    Kokkos::parallel_for("tercet::cli::copy", detail::RangePolicy<>(exec, 0, count),
+                         Copy{from, to});
+  });
+  return 2.0 * bytes / std::min(library, kernel);
+}
+
+double measure_fma_rate() {
+  const ExecutionSpace exec;
+  const Index count = Index{4} * exec.concurrency();
+  const FmaChains kernel{detail::allocate<double*>(exec, "tercet::cli::fma::sums", count), 0.999};
+  const double seconds = best_seconds([&] {
+    Kokkos::parallel_for("tercet::cli::fma", detail::RangePolicy<>(exec, 0, count), kernel);
+  });
+  return FmaChains::flops * static_cast<double>(count) / seconds;
+}
+
+} // namespace tercet::cli

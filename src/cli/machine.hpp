@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+namespace tercet::cli {
+
+/// Runs `work` with Kokkos started. The shell calls it, once the arguments have parsed.
+void with_kokkos(const std::function<void()>& work);
+
+/// The time of one call of `work`, including the kernels that it enqueues.
+double seconds_of(const std::function<void()>& work);
+
+/// The shortest time among `repeats` calls of `work`, after one call to warm up.
+double best_seconds(const std::function<void()>& work, int repeats = 7);
+
+/// Measures the bytes per second, read plus written, of a copy far larger than any cache.
+double measure_copy_bandwidth();
+
+/// Measures the double-precision flops per second of independent, vectorised FMAs.
+double measure_fma_rate();
+
+} // namespace tercet::cli

@@ -1,0 +1,13 @@
+#include "cli/shell.hpp"
+
+int main(int argc, char** argv) {
+  using namespace tercet::cli;
+  std::vector<Module> modules;
+  // grid
+
+  // lattice
+
+  // md_sched
+
+  return run_shell(modules, argc, argv);
+}

@@ -1,0 +1,110 @@
+#pragma once
+
+// A module joins the program through one function, which main.cpp lists:
+//
+//   Module md_module() {
+//     struct Arguments { std::string input; double cutoff = 12; int atoms = 100000; };
+//     const auto args = std::make_shared<Arguments>();
+//     const Command schedule{
+//         .name = "schedule",
+//         .summary = "Schedule the computes of a structure",
+//         .example = "tercet md schedule protein.pdb --cutoff 12",
+//         .options = {{.name = "STRUCTURE", .help = "A PDB file", .value = &args->input,
+//                      .required = true},
+//                     {.name = "--cutoff", .help = "In Å", .value = &args->cutoff}},
+//         .run = [args](Report& report) { report.set("atoms", count_atoms(args->input)); }};
+//     return {.name = "md",
+//             .summary = "Order of non-bonded work",
+//             .commands = {schedule},
+//             .demo = [] { return std::vector<DemoRow>{{.name = "md schedule", ...}}; },
+//             .bench = {.example = "tercet bench md --atoms 1000000",
+//                       .options = {{.name = "--atoms", .help = "Size", .value = &args->atoms}},
+//                       .run = [args] { return std::vector<BenchRow>{{.name = "md order", ...}};
+//                       }}};
+//   }
+//
+// Kokkos runs only while `run` and `demo` do, so they must capture no View. To refuse bad input,
+// throw; to report a failed check, call Report::fail. Time kernels with machine.hpp.
+
+#include "cli/machine.hpp"
+#include "cli/report.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tercet::cli {
+
+/// An argument of a command.
+struct Option {
+  /// "--kind", "-o,--output", or "FILE" for one that is given by position.
+  std::string name;
+  std::string help;
+  /// Receives the argument. What it holds beforehand is the default. A bool is a flag.
+  std::variant<bool*, int*, std::int64_t*, double*, std::string*, std::optional<int>*,
+               std::optional<double>*, std::vector<int>*, std::vector<double>*,
+               std::vector<std::string>*>
+      value;
+  bool required = false;
+  /// If not empty, the only words allowed.
+  std::vector<std::string> choices{};
+};
+
+/// `tercet MODULE NAME ...`. The shell adds --help and --json.
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Option> options{};
+  std::function<void(Report&)> run;
+};
+
+/// A line of `tercet demo`. Its check passes if error <= tolerance.
+struct DemoRow {
+  std::string name;
+  std::string size; ///< In words, such as "64 molecules".
+  double seconds = 0;
+  double error = 0;
+  double tolerance = 0;
+};
+
+/// A line of `tercet bench`. Its limit is the time that the bytes take at the machine's copy
+/// bandwidth or the flops at its FMA rate, whichever is longer.
+struct BenchRow {
+  std::string name;
+  std::string size; ///< In words, such as "32^3x64".
+  double seconds = 0;
+  double bytes = 0; ///< That must be read plus written; 0 if not counted.
+  double flops = 0; ///< In double precision, two per FMA; 0 if not counted.
+};
+
+/// `tercet bench MODULE ...`. Plain `tercet bench` runs it with its defaults.
+struct Bench {
+  std::string example;
+  std::vector<Option> options{};
+  std::function<std::vector<BenchRow>()> run;
+};
+
+/// All that a module adds to the program.
+struct Module {
+  std::string name;
+  std::string summary;
+  std::vector<Command> commands;
+  std::function<std::vector<DemoRow>()> demo;
+  Bench bench;
+};
+
+/// The modules of the program, each defined in its own files.
+Module grid_module();
+Module lattice_module();
+Module md_module();
+
+/// Says what is being done, on standard error and only on a terminal. Each text replaces the one
+/// before it.
+void progress(const std::string& text);
+
+} // namespace tercet::cli

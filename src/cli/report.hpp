@@ -1,0 +1,78 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace tercet::cli {
+
+/// A duration: seconds in JSON, and a fitting unit in text.
+struct Seconds {
+  double value;
+};
+
+/// One result. Value{} is "nothing to report": null in JSON, "-" in text.
+struct Value {
+  Value() = default;
+  Value(bool value) : content(value) {}
+  template <std::integral T>
+  Value(T value) : content(static_cast<std::int64_t>(value)) {}
+  Value(double value) : content(value) {}
+  Value(Seconds value) : content(value) {}
+  Value(std::string value) : content(std::move(value)) {}
+  Value(const char* value) : content(std::string(value)) {}
+  Value(std::vector<std::int64_t> values) : content(std::move(values)) {}
+  Value(std::vector<double> values) : content(std::move(values)) {}
+
+  std::variant<std::monostate, bool, std::int64_t, double, Seconds, std::string,
+               std::vector<std::int64_t>, std::vector<double>>
+      content;
+};
+
+/// A column of a Table.
+struct Column {
+  Column(const char* key) : key(key), heading(key) {}
+  Column(std::string key, std::string heading) : key(std::move(key)), heading(std::move(heading)) {}
+
+  std::string key;     ///< In JSON.
+  std::string heading; ///< In text; an empty one leaves the column out.
+};
+
+/// Rows of values: an array of objects in JSON.
+struct Table {
+  std::vector<Column> columns;
+  std::vector<std::vector<Value>> rows{};
+};
+
+/// What a command found. The shell prints the entries in order, as text or as one JSON object.
+class Report {
+public:
+  /// A snake_case JSON key and what it holds.
+  using Entry = std::pair<std::string, std::variant<Value, Table>>;
+
+  /// Adds a named value.
+  void set(std::string key, Value value) {
+    entries_.emplace_back(std::move(key), std::move(value));
+  }
+
+  /// Adds a table.
+  void set_table(std::string key, Table table) {
+    entries_.emplace_back(std::move(key), std::move(table));
+  }
+
+  /// Records a failed check. The report is still printed; `reason` goes to standard error, and the
+  /// exit status is 1.
+  void fail(std::string reason) { failures_.push_back(std::move(reason)); }
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<std::string>& failures() const { return failures_; }
+
+private:
+  std::vector<Entry> entries_;
+  std::vector<std::string> failures_;
+};
+
+} // namespace tercet::cli

@@ -1,0 +1,17 @@
+# File formats, included as "io/x.hpp". Of core they use only the headers that need no Kokkos.
+add_library(
+  tercet_io STATIC
+  array.cpp
+  file.cpp
+  npy.cpp
+  npz.cpp
+  # grid
+
+  # lattice
+
+  # md_sched
+
+)
+target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
+target_link_libraries(tercet_io PRIVATE libzip::zip ZLIB::ZLIB)
+tercet_set_build_options(tercet_io)

@@ -1,0 +1,71 @@
+#include "io/npz.hpp"
+
+#include "io/npy.hpp"
+
+#include <tercet/core/error.hpp>
+
+#include <zip.h>
+
+#include <filesystem>
+
+namespace tercet::io {
+namespace {
+
+using tercet::detail::fail;
+using tercet::detail::require;
+
+zip* open_archive(const std::string& path) {
+  int code = 0;
+  zip* archive = zip_open(path.c_str(), ZIP_RDONLY, &code);
+  if (archive == nullptr) {
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    const std::string cause = zip_error_strerror(&error);
+    zip_error_fini(&error);
+    fail(path, ": cannot open as an .npz archive: ", cause,
+         code == ZIP_ER_NOZIP ? " (or one whose end is missing)" : "");
+  }
+  return archive;
+}
+
+} // namespace
+
+Npz::Npz(std::string path) : path_(std::move(path)), archive_(open_archive(path_), zip_discard) {}
+
+bool Npz::contains(const std::string& name) const {
+  return zip_name_locate(archive_.get(), (name + ".npy").c_str(), 0) >= 0;
+}
+
+Array Npz::array(const std::string& name) const {
+  zip_stat_t entry;
+  require(zip_stat(archive_.get(), (name + ".npy").c_str(), 0, &entry) == 0, path_,
+          ": expected an array named '", name, "', but there is none");
+  const std::string place = path_ + ": array '" + name + "'";
+  const auto file_size = std::filesystem::file_size(path_);
+  require(entry.comp_size <= file_size, place, ": the directory claims ", entry.comp_size,
+          " bytes, but the file has ", file_size);
+  require_plausible_expansion(place, entry.comp_size, entry.size);
+
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
+      zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
+  if (!file) {
+    fail(place, ": ", zip_strerror(archive_.get()));
+  }
+  // libzip verifies the checksum only when a read reaches the end, so ask for one byte more.
+  std::string bytes(entry.size + 1, '\0');
+  std::size_t filled = 0;
+  zip_int64_t count = 0;
+  while (filled < bytes.size() &&
+         (count = zip_fread(file.get(), &bytes[filled], bytes.size() - filled)) > 0) {
+    filled += count;
+  }
+  if (count < 0) {
+    fail(place, ": ", zip_file_strerror(file.get()));
+  }
+  require(filled == entry.size, place, ": the directory claims ", entry.size,
+          " bytes, but the data is ", filled < entry.size ? "shorter" : "longer");
+  bytes.pop_back();
+  return parse_npy(place, std::move(bytes));
+}
+
+} // namespace tercet::io
