@@ -1,0 +1,167 @@
+#pragma once
+
+// The values that one thread works on at once: a SIMD register on a CPU, a single number on a GPU.
+// Arithmetic, comparisons and `mask ? a : b` read the same for both.
+
+#include <tercet/core/launch.hpp>
+#include <tercet/core/unroll.hpp>
+
+#include <bit>
+#include <type_traits>
+#include <utility>
+
+namespace tercet::detail {
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+
+inline constexpr int vector_registers = 0;
+
+template <class T>
+using Lanes = T;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T lane_of(T value, int /*lane*/) {
+  return value;
+}
+
+template <class T, class F>
+KOKKOS_FORCEINLINE_FUNCTION T make_lanes(const F& value_of_lane) {
+  return value_of_lane(0);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_lanes(const T* from) {
+  return *from;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_lanes(T* to, T value) {
+  *to = value;
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T exp_lanes(T x) {
+  return Kokkos::exp(x);
+}
+
+#else
+
+#if defined(__AVX512F__)
+inline constexpr int vector_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int vector_bytes = 32;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
+inline constexpr int vector_registers = vector_bytes == 64 ? 32 : 16;
+
+template <class T>
+struct VectorOf {
+  using Aligned [[gnu::vector_size(vector_bytes)]] = T;
+  using Unaligned [[gnu::vector_size(vector_bytes), gnu::aligned(alignof(T))]] = T;
+};
+
+template <class T>
+using Lanes = typename VectorOf<T>::Aligned;
+
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION auto lane_of(V value, int lane) {
+  return value[lane];
+}
+
+/// Lane i holds value_of_lane(i).
+template <class T, class F>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> make_lanes(const F& value_of_lane) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) {
+    return Lanes<T>{value_of_lane(I)...};
+  }
+  (std::make_integer_sequence<int, vector_bytes / sizeof(T)>{});
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_lanes(const T* from) {
+  return *reinterpret_cast<const typename VectorOf<T>::Unaligned*>(from);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_lanes(T* to, Lanes<T> value) {
+  *reinterpret_cast<typename VectorOf<T>::Unaligned*>(to) = value;
+}
+
+/// exp(x) to about one unit in the last place, or 0 where it would not be a normal number.
+/// With x = n ln 2 + r, it is 2^n times the Taylor series of exp(r). Overflow is not detected.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
+  constexpr bool wide = sizeof(T) == 8;
+  using Bits = Lanes<std::conditional_t<wide, std::uint64_t, std::uint32_t>>;
+  constexpr int mantissa_bits = wide ? 52 : 23;
+  constexpr T rounder = wide ? T(0x1.8p52) : T(0x1.8p23);
+  constexpr T ln2_high = wide ? T(0x1.62e42fee00000p-1) : T(0x1.62e4p-1);
+  constexpr T ln2_low = wide ? T(0x1.a39ef35793c76p-33) : T(0x1.7f7d1cp-20);
+  constexpr double inverse_factorial[] = {1.0,
+                                          1.0,
+                                          1.0 / 2,
+                                          1.0 / 6,
+                                          1.0 / 24,
+                                          1.0 / 120,
+                                          1.0 / 720,
+                                          1.0 / 5040,
+                                          1.0 / 40320,
+                                          1.0 / 362880,
+                                          1.0 / 3628800,
+                                          1.0 / 39916800,
+                                          1.0 / 479001600,
+                                          1.0 / 6227020800};
+  constexpr int pairs = wide ? 7 : 4;
+
+  const Lanes<T> rounded = x * T(1.4426950408889634) + rounder;
+  const Lanes<T> n = rounded - rounder;
+  const Lanes<T> r = (x - n * ln2_high) - n * ln2_low;
+  const Lanes<T> r2 = r * r;
+  Lanes<T> series = T(inverse_factorial[2 * pairs - 2]) + T(inverse_factorial[2 * pairs - 1]) * r;
+  TERCET_UNROLL
+  for (int i = 2 * pairs - 4; i >= 0; i -= 2) {
+    series = series * r2 + (T(inverse_factorial[i]) + T(inverse_factorial[i + 1]) * r);
+  }
+  const auto result = std::bit_cast<Lanes<T>>(std::bit_cast<Bits>(series) +
+                                              (std::bit_cast<Bits>(rounded) << mantissa_bits));
+  return x < T(wide ? -707 : -86) ? Lanes<T>{} : result;
+}
+
+#endif
+
+template <class T>
+inline constexpr int lane_count = sizeof(Lanes<T>) / sizeof(T);
+
+/// first, first + 1, ...
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> count_from(int first) {
+  return make_lanes<T>([](int i) { return static_cast<T>(i); }) + static_cast<T>(first);
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> sqrt_lanes(Lanes<T> x) {
+  return make_lanes<T>([&](int i) { return Kokkos::sqrt(lane_of(x, i)); });
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> floor_lanes(Lanes<T> x) {
+  return make_lanes<T>([&](int i) { return Kokkos::floor(lane_of(x, i)); });
+}
+
+/// Combines all lanes with an associative operation, as a tree.
+template <class T, class Combine>
+KOKKOS_FORCEINLINE_FUNCTION T reduce_lanes(Lanes<T> value, const Combine& combine) {
+  T part[lane_count<T>];
+  store_lanes<T>(part, value);
+  TERCET_UNROLL
+  for (int half = lane_count<T> / 2; half > 0; half /= 2) {
+    TERCET_UNROLL
+    for (int i = 0; i < half; ++i) {
+      part[i] = combine(part[i], part[i + half]);
+    }
+  }
+  return part[0];
+}
+
+} // namespace tercet::detail

@@ -1,0 +1,163 @@
+#pragma once
+
+// Threads that run one work item in step: a warp or wavefront on a GPU, a single thread on a CPU.
+
+#include <tercet/core/launch.hpp>
+
+#include <string>
+
+namespace tercet::detail {
+
+#if defined(KOKKOS_ENABLE_CUDA)
+inline constexpr int warp_width = 32;
+#elif defined(KOKKOS_ENABLE_HIP)
+inline constexpr int warp_width = Kokkos::Impl::HIPTraits::WarpSize;
+#else
+inline constexpr int warp_width = 1;
+#endif
+
+/// One thread's handle on its warp. All threads of the warp must make the same calls.
+struct Warp {
+  using Votes = std::conditional_t<(warp_width > 32), std::uint64_t, std::uint32_t>;
+
+  /// This thread's number, from 0 to warp_width - 1.
+  KOKKOS_FORCEINLINE_FUNCTION static int rank() {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    return static_cast<int>(threadIdx.x);
+#else
+    return 0;
+#endif
+  }
+
+  /// Makes each thread's writes visible to the others.
+  KOKKOS_FORCEINLINE_FUNCTION static void sync() {
+#if defined(__CUDA_ARCH__)
+    __syncwarp();
+#elif defined(__HIP_DEVICE_COMPILE__)
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+  }
+
+  /// Bit i is thread i's vote.
+  KOKKOS_FORCEINLINE_FUNCTION static Votes ballot(bool vote) {
+#if defined(__CUDA_ARCH__)
+    return __ballot_sync(~0U, vote);
+#elif defined(__HIP_DEVICE_COMPILE__)
+    return static_cast<Votes>(__ballot(vote));
+#else
+    return vote ? 1U : 0U;
+#endif
+  }
+
+  /// Thread `source`'s value.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T from(T value, [[maybe_unused]] int source) {
+#if defined(__CUDA_ARCH__)
+    return __shfl_sync(~0U, value, source);
+#elif defined(__HIP_DEVICE_COMPILE__)
+    return __shfl(value, source);
+#else
+    return value;
+#endif
+  }
+
+  /// The sum over the threads whose ranks are equal modulo `Period`.
+  template <int Period, class T>
+  KOKKOS_FORCEINLINE_FUNCTION static T sum_every(T value) {
+    for (int distance = warp_width / 2; distance >= Period; distance /= 2) {
+      value += from(value, rank() ^ distance);
+    }
+    return value;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int max(int value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0U, value);
+#else
+    for (int distance = warp_width / 2; distance > 0; distance /= 2) {
+      const int other = from(value, rank() ^ distance);
+      value = other > value ? other : value;
+    }
+    return value;
+#endif
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int min(int value) {
+    return -max(-value);
+  }
+};
+
+/// Starts to bring an address into the nearest cache.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#elif !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+  __builtin_prefetch(address);
+#endif
+}
+
+/// Passes a kernel's members as launch arguments, which never waits for an earlier launch.
+template <class Policy>
+auto by_argument(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class Kernel>
+struct WarpLauncher {
+  Kernel kernel;
+  Index count;
+
+  KOKKOS_FUNCTION void operator()(Index item) const {
+    typename Kernel::Scratch scratch; // NOLINT(*-member-init): kernels write before they read
+    kernel(item, scratch);
+  }
+
+  KOKKOS_FUNCTION void operator()([[maybe_unused]] const Team& team) const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    __shared__ typename Kernel::Scratch scratch[Kernel::warps_per_team];
+    const Index item = Index{team.league_rank()} * Kernel::warps_per_team + team.team_rank();
+    if (item < count) {
+      kernel(item, scratch[team.team_rank()]);
+    }
+#endif
+  }
+};
+
+/// Calls kernel(item, scratch) with one warp for each item in [0, count). `Kernel::Scratch` is a
+/// trivial type, private to the warp and in its fastest memory. On a GPU, `Kernel::warps_per_team`
+/// neighbouring items share a cache, and registers are limited so that `Kernel::resident_teams` fit
+/// on a multiprocessor. On a CPU, a thread takes `Kernel::items_per_turn` neighbours at a time.
+template <class Kernel>
+void for_each_warp(const std::string& label, const ExecutionSpace& exec, Index count,
+                   const Kernel& kernel) {
+  if (count == 0) {
+    return;
+  }
+  const WarpLauncher<Kernel> launcher{kernel, count};
+  if constexpr (on_gpu) {
+    using Bounds =
+        Kokkos::LaunchBounds<Kernel::warps_per_team * warp_width, Kernel::resident_teams>;
+    const auto teams = static_cast<int>(ceil_div<Index>(count, Kernel::warps_per_team));
+    Kokkos::parallel_for(
+        label, by_argument(TeamPolicy<Bounds>(exec, teams, Kernel::warps_per_team, warp_width)),
+        launcher);
+  } else {
+    Kokkos::parallel_for(label,
+                         RangePolicy<Kokkos::Schedule<Kokkos::Dynamic>>(
+                             exec, 0, count, Kokkos::ChunkSize(Kernel::items_per_turn)),
+                         launcher);
+  }
+}
+
+/// Defaults for a kernel of for_each_warp that is short and needs no scratch.
+struct LightWarpKernel {
+  struct Scratch {};
+  static constexpr int warps_per_team = 4;
+  static constexpr int resident_teams = 1;
+  static constexpr int items_per_turn = 16;
+};
+
+} // namespace tercet::detail

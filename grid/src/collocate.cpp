@@ -1,0 +1,69 @@
+#include <tercet/grid/collocate.hpp>
+
+#include "detail/collocate_kernel.hpp"
+#include "detail/fold_kernel.hpp"
+#include "detail/matrix_side.hpp"
+
+#include <tercet/core/views.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+namespace tercet::grid {
+namespace detail {
+
+template <class Real, class... Bands>
+void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra) {
+  const Summary& summary = plan.summary;
+  const auto& tables = plan.tables;
+  Real* boxes = workspace<Real>(plan.stage);
+  Real* spare_tiles = boxes + summary.box_size;
+  bool accumulate = false;
+  const auto launch = [&]<class Degrees>(Degrees) {
+    if (summary.has_tasks_in<Degrees>(extra)) {
+      for_each_warp("tercet::grid::collocate::tiles", exec, summary.parts,
+                    CollocateTiles<Real, Degrees>{
+                        tables.parts, tables.levels, tables.bin_starts, tables.probes,
+                        tables.gaussians, summary.polynomials(extra),
+                        workspace<Real>(plan.polynomials), boxes, spare_tiles, accumulate});
+      accumulate = true;
+    }
+  };
+  (launch(Bands{}), ...);
+  Kokkos::parallel_for(
+      "tercet::grid::collocate::merge",
+      RangePolicy<>(exec, 0, summary.split_tiles * MergeTiles<Real>::items_per_tile),
+      MergeTiles<Real>{tables.split_tiles, tables.levels, boxes, spare_tiles});
+}
+
+template <class Real>
+void collocate(const ExecutionSpace& exec, const PlanData& plan, const View<const Real*>& matrix,
+               const View<Real*>& grids, Func func) {
+  const Kokkos::Profiling::ScopedRegion region("tercet::grid::collocate");
+  const Operator op = operator_of(func);
+  require_size("matrix", matrix, plan.summary.matrix_size);
+  require_size("grids", grids, plan.summary.grid_size);
+  require_disjoint("grids", grids, "matrix", matrix);
+
+  matrix_to_polynomials(exec, plan, op, matrix.data());
+  constexpr int unrolled = max_unrolled_degree<Real>;
+  collocate_boxes<Real, Band<0, unrolled>, Band<unrolled + 1, max_degree>>(exec, plan, op.raise);
+  for (const LevelRecord& level : plan.summary.level_records) {
+    for_each_warp("tercet::grid::collocate::fold", exec,
+                  Index{level.local_points[1]} * level.local_points[2],
+                  Fold<Real>{{}, level, workspace<Real>(plan.stage), grids.data()});
+  }
+}
+
+} // namespace detail
+
+void collocate(const ExecutionSpace& exec, Plan& plan, const View<const double*>& matrix,
+               const View<double*>& grids, Func func) {
+  detail::collocate<double>(exec, detail::data_of(plan), matrix, grids, func);
+}
+
+void collocate(const ExecutionSpace& exec, Plan& plan, const View<const float*>& matrix,
+               const View<float*>& grids, Func func) {
+  detail::collocate<float>(exec, detail::data_of(plan), matrix, grids, func);
+}
+
+} // namespace tercet::grid

@@ -1,0 +1,192 @@
+#pragma once
+
+// The boxes to moments: sum_r V(r) x^l y^m z^n exp(-exponent |r - P|^2), with x, y and z in grid
+// steps from P. A warp owns a task, so there are no atomics and the result repeats bit for bit.
+
+#include "detail/columns.hpp"
+#include "detail/plan_data.hpp"
+
+namespace tercet::grid::detail {
+
+template <class Real, int Degree>
+struct MomentScratch {
+  AxisTables<Real, window_edge> tables;
+  /// A strip's sums over y and z, [powers of y and z][x]; padded against bank conflicts.
+  Real strip_sums[shell_size(Degree)][strip<Real> + (on_gpu ? 1 : 0)];
+  Lanes<Real> moments[cartesian_count(Degree)];
+};
+
+/// Adds one patch to `sums`, which are ordered like the monomials y^m z^n of one shell.
+/// `potential` points to this thread's first column on the window's first plane.
+template <int Degree, int Rows, class Real, class Shape>
+KOKKOS_FORCEINLINE_FUNCTION void
+integrate_patch(const Shape& shape, const typename Shape::Tables& tables, int run_time_degree,
+                PatchPlace place, const Real* __restrict__ potential, int plane_stride,
+                Lanes<Real>* sums) {
+  typename Shape::template Columns<Rows> columns(shape, tables, place);
+  if (columns.planes.empty()) {
+    return;
+  }
+  const int degree = Degree == any_degree ? run_time_degree : Degree;
+  Lanes<Real> line[Rows][(Degree == any_degree ? max_degree : Degree) + 1]{};
+  potential += Index{columns.planes.first} * plane_stride;
+  for (int k = columns.planes.first; k <= columns.planes.last; ++k, potential += plane_stride) {
+    Lanes<Real> value[Rows];
+    TERCET_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const auto covered = columns.covers(tables, r, k);
+      const Lanes<Real> weighed =
+          columns.weigh(r, covered, load_lanes(potential + r * row_ranks * strip<Real>));
+      value[r] = covered ? weighed : Lanes<Real>{};
+    }
+    const Real z = tables.offset[2][k];
+    Lanes<Real> power = tables.factor[2][k] - Lanes<Real>{};
+    TERCET_UNROLL
+    for (int n = 0; n <= degree; ++n, power *= z) {
+      TERCET_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        line[r][n] += value[r] * power;
+      }
+    }
+  }
+
+  TERCET_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    const Real y = tables.offset[1][place.row(r)];
+    Lanes<Real> power = tables.factor[1][place.row(r)] - Lanes<Real>{};
+    TERCET_UNROLL
+    for (int m = 0; m <= degree; ++m, power *= y) {
+      TERCET_UNROLL
+      for (int n = 0; n <= degree - m; ++n) {
+        sums[shell_size(m + n - 1) + n] += line[r][n] * power;
+      }
+    }
+  }
+}
+
+/// Multiplies a strip's sums by the powers of x, and adds them to the moments.
+template <class Real, class Scratch>
+KOKKOS_FORCEINLINE_FUNCTION void add_strip_to_moments(int degree, int first_x, Scratch& scratch) {
+  int yz_degree = 0;
+  for (int yz = Warp::rank(); yz < shell_size(degree); yz += warp_width) {
+    while (shell_size(yz_degree) <= yz) {
+      ++yz_degree;
+    }
+    constexpr int count = strip<Real> / lane_count<Real>;
+    Lanes<Real> term[count];
+    TERCET_UNROLL
+    for (int i = 0; i < count; ++i) {
+      term[i] = load_lanes(&scratch.strip_sums[yz][i]);
+    }
+    for (int total = yz_degree; total <= degree; ++total) {
+      Lanes<Real>& moment = scratch.moments[cartesian_count(total - 1) + yz];
+      Lanes<Real> sum = moment;
+      TERCET_UNROLL
+      for (int i = 0; i < count; ++i) {
+        sum += term[i];
+        term[i] *= load_lanes(&scratch.tables.offset[0][first_x + i]);
+      }
+      moment = sum;
+    }
+  }
+}
+
+/// Adds one window of a task to its moments.
+template <int Degree, class Real, class Shape, class Scratch>
+TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& window,
+                                          const LevelRecord& level, int run_time_degree,
+                                          const Real* boxes, Scratch& scratch) {
+  constexpr int capacity = Degree == any_degree ? max_degree : Degree;
+  constexpr int rows = rows_for(capacity + 1 + Shape::registers_per_column);
+  const int degree = Degree == any_degree ? run_time_degree : Degree;
+  const int plane_stride = level.stored_rows() * strip<Real>;
+  for (int x = 0; x <= window.used[0].last; x += strip<Real>) {
+    const PatchPlace start{x, 0};
+    const Real* potential =
+        boxes + level.box_index<Real>(window.corner[0] + start.column(),
+                                      window.corner[1] + start.row(0), window.corner[2]);
+    Lanes<Real> sums[shell_size(capacity)]{};
+    for (int y = 0; y <= window.used[1].last; y += rows * row_ranks) {
+      integrate_patch<Degree, rows>(shape, scratch.tables, degree, {x, y},
+                                    potential + y * strip<Real>, plane_stride, sums);
+    }
+
+    const Lanes<Real> x_factor = load_lanes(&scratch.tables.factor[0][start.column()]);
+    Warp::sync();
+    const int count = shell_size(degree);
+    TERCET_UNROLL
+    for (int yz = 0; yz < count; ++yz) {
+      const Lanes<Real> sum = Warp::sum_every<x_ranks>(sums[yz]) * x_factor;
+      if (Warp::rank() < x_ranks) {
+        store_lanes<Real>(&scratch.strip_sums[yz][Warp::rank()], sum);
+      }
+    }
+    Warp::sync();
+    add_strip_to_moments<Real>(degree, x, scratch);
+  }
+}
+
+template <class Real, class Degrees>
+struct IntegrateTasks {
+  using Scratch = MomentScratch<Real, Degrees::last>;
+  static constexpr int warps_per_team = Degrees::last <= 4 ? 8 : Degrees::last <= 8 ? 4 : 1;
+  static constexpr int resident_teams = 2;
+  static constexpr int items_per_turn = 64;
+
+  View<const LevelRecord*> levels;
+  View<const Gaussian*> gaussians;
+  PolynomialLayout layout;
+  const Real* boxes;
+  Real* moments;
+
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
+    const Gaussian& gaussian = gaussians(item);
+    const int degree = gaussian.degree + layout.extra;
+    if (!Degrees::contains(degree)) {
+      return;
+    }
+    const LevelRecord* level = levels.data();
+    while (item >= level->end_gaussian) {
+      ++level;
+    }
+    for (int i = Warp::rank(); i < cartesian_count(degree); i += warp_width) {
+      scratch.moments[i] = Lanes<Real>{};
+    }
+
+    Interval bounds[3];
+    for (int d = 0; d < 3; ++d) {
+      bounds[d] = intersection(gaussian.bounds(d), {0, level->extent[d] - 1});
+    }
+    bounds[0].first -= bounds[0].first % strip<Real>;
+    for (int z = bounds[2].first; z <= bounds[2].last; z += window_edge) {
+      for (int y = bounds[1].first; y <= bounds[1].last; y += window_edge) {
+        for (int x = bounds[0].first; x <= bounds[0].last; x += window_edge) {
+          Window window{{x, y, z}, {}};
+          for (int d = 0; d < 3; ++d) {
+            window.used[d] =
+                intersection({0, window_edge - 1}, {0, bounds[d].last - window.corner[d]});
+          }
+          window.used[1] = whole_patches(window.used[1], max_patch_height, window_edge);
+          add(gaussian, *level, window, degree, scratch);
+        }
+      }
+    }
+
+    Warp::sync();
+    Real* result = moments + layout.offset(gaussian.degree, gaussian.slot);
+    for (int i = Warp::rank(); i < cartesian_count(degree); i += warp_width) {
+      result[i] = reduce_lanes<Real>(scratch.moments[i], [](Real a, Real b) { return a + b; });
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(const Gaussian& gaussian, const LevelRecord& level,
+                                       const Window& window, int degree, Scratch& scratch) const {
+    with_shape(gaussian, level, window, scratch.tables, [&](const auto& shape) {
+      Degrees::dispatch(degree, [&](auto fixed) {
+        integrate_window<decltype(fixed)::value>(shape, window, level, degree, boxes, scratch);
+      });
+    });
+  }
+};
+
+} // namespace tercet::grid::detail

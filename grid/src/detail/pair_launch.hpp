@@ -1,0 +1,83 @@
+#pragma once
+
+// Runs a kernel on every task with a group of threads and some scratch memory each.
+
+#include "detail/plan_data.hpp"
+
+#include <tercet/grid/polynomial.hpp>
+
+#include <algorithm>
+
+namespace tercet::grid::detail {
+
+/// The loop of polynomial.hpp, shared among a GPU thread's vector lanes.
+struct VectorLoop {
+  const Team& team;
+
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(int count, const F& f) const {
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, count), f);
+  }
+};
+
+template <class Kernel>
+struct PairLauncher {
+  Kernel kernel;
+  Index tasks;
+  Index scratch_size; ///< Doubles per task.
+  Index slots;        ///< Tasks in flight.
+  double* spill;      ///< The slots' memory, or null for the team's scratch.
+
+  KOKKOS_FUNCTION void operator()(Index slot) const {
+    constexpr Index run = 64;
+    for (Index first = slot * run; first < tasks; first += slots * run) {
+      for (Index task = first; task < first + run && task < tasks; ++task) {
+        kernel(SerialLoop{}, task, spill + slot * scratch_size);
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    const Index slot = Index{team.league_rank()} * team.team_size() + team.team_rank();
+    double* scratch =
+        spill != nullptr
+            ? spill + slot * scratch_size
+            : static_cast<double*>(team.thread_scratch(0).get_shmem(scratch_size * sizeof(double)));
+    for (Index task = slot; task < tasks; task += slots) {
+      kernel(VectorLoop{team}, task, scratch);
+    }
+  }
+};
+
+/// Calls kernel(loop, task, scratch), where `scratch` holds `scratch_size` doubles.
+template <class Kernel>
+void for_each_pair(const std::string& label, const ExecutionSpace& exec, const PlanData& plan,
+                   Index scratch_size, const Kernel& kernel) {
+  const Index tasks = plan.summary.tasks;
+  if (tasks == 0) {
+    return;
+  }
+  const Index spill_slots = static_cast<Index>(plan.pair_scratch.size()) / scratch_size;
+  PairLauncher<Kernel> launcher{kernel, tasks, scratch_size, spill_slots, plan.pair_scratch.data()};
+  if constexpr (on_gpu) {
+    // Small tasks share a warp. Each backend grants 32 KiB of scratch.
+    const Index bytes = scratch_size * Index{sizeof(double)};
+    const int lanes = bytes <= 2048 ? 8 : bytes <= 6144 ? 16 : 32;
+    const int team_size = bytes <= 16384 ? 64 / lanes : 1;
+    const bool fits = bytes * team_size <= 32768;
+    const Index teams = fits ? ceil_div<Index>(tasks, team_size) : std::min(tasks, spill_slots);
+    launcher.slots = teams * team_size;
+    TeamPolicy<> policy(exec, static_cast<int>(teams), team_size, lanes);
+    if (fits) {
+      launcher.spill = nullptr;
+      policy.set_scratch_size(0, Kokkos::PerThread(bytes));
+    }
+    Kokkos::parallel_for(label, by_argument(policy), launcher);
+  } else {
+    launcher.slots = std::min<Index>(exec.concurrency(), spill_slots);
+    launcher.scratch_size = static_cast<Index>(plan.pair_scratch.size()) / launcher.slots;
+    Kokkos::parallel_for(label, RangePolicy<>(exec, 0, launcher.slots), launcher);
+  }
+}
+
+} // namespace tercet::grid::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "detail/tables.hpp"
+
+#include <tercet/grid/plan.hpp>
+
+namespace tercet::grid::detail {
+
+template <class T>
+using DeviceArray = View<T*>;
+
+/// Views may be longer than the summary says, since an update keeps them.
+struct DeviceMemory {
+  Tables<DeviceArray> tables;
+  View<double*> polynomials; ///< Each task's coefficients or moments.
+  /// The boxes and spare tiles; once they are integrated, the tasks' pair matrices and derivatives.
+  View<double*> stage;
+  View<double*> pair_scratch; ///< For the tasks in flight that scratch memory cannot hold.
+};
+
+struct PlanData : DeviceMemory {
+  Summary summary;
+  HostTables host_tables; ///< Kept so that an update touches no new memory.
+};
+
+/// Workspace is sized for double, and also serves float.
+template <class Real>
+Real* workspace(const View<double*>& view) {
+  return reinterpret_cast<Real*>(view.data());
+}
+
+inline constexpr int tile_size = tile_x * tile_y * tile_z;
+
+/// The doubles that one task needs between matrix and polynomial, at most: its pair matrix with 0,
+/// 1 and 2 more degrees a side, two polynomials, and derivatives by column.
+inline Index largest_pair_scratch(int l) {
+  const auto square = [](Index n) { return n * n; };
+  return square(cartesian_count(l)) + square(cartesian_count(l + 1)) +
+         square(cartesian_count(l + 2)) + 2 * Index{cartesian_count(2 * l + max_extra_degree)} +
+         Index{derivative_count} * cartesian_count(l + 1);
+}
+
+} // namespace tercet::grid::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+// How grid points are dealt to threads and SIMD lanes. A patch is `strip` points along x by
+// `row_ranks * rows` along y; each of its columns is walked along z.
+
+#include <tercet/core/lanes.hpp>
+#include <tercet/core/warp.hpp>
+#include <tercet/grid/orbital.hpp>
+
+namespace tercet::grid::detail {
+
+using namespace tercet::detail; // NOLINT(google-build-using-namespace)
+
+/// Funcs add up to 4 to the degree of a product, and so does the virial of tau.
+inline constexpr int max_extra_degree = 4;
+inline constexpr int max_product_degree = 2 * max_angular_momentum;
+inline constexpr int max_degree = max_product_degree + max_extra_degree;
+
+/// Degrees up to this one have unrolled code; `any_degree` stands for the rest.
+template <class Real>
+inline constexpr int max_unrolled_degree = sizeof(Real) == 8 ? 8 : 4;
+inline constexpr int any_degree = -1;
+
+/// A warp collocates onto one tile, which it keeps in registers (GPU) or in cache (CPU).
+inline constexpr int tile_x = on_gpu ? 8 : 16;
+inline constexpr int tile_y = on_gpu ? 8 : 32;
+inline constexpr int tile_z = on_gpu ? 8 : 32;
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr int tile_edge(int axis) {
+  return axis == 0 ? tile_x : axis == 1 ? tile_y : tile_z;
+}
+
+/// Tasks are sorted into cubic bins of this edge by their centre.
+inline constexpr int bin_edge = 8;
+
+/// Busy tiles are split among warps so that there are about this many parts in all.
+inline constexpr Index wanted_parts = on_gpu ? 16384 : 256;
+inline constexpr Index min_candidates_per_part = 256;
+
+/// A warp integrates a task in cubic windows of this edge.
+inline constexpr int window_edge = 32;
+
+template <class Real>
+inline constexpr int strip = on_gpu ? 8 : lane_count<Real>;
+
+/// A warp's threads stand `x_ranks` along x and `row_ranks` along y.
+inline constexpr int x_ranks = on_gpu ? 8 : 1;
+inline constexpr int row_ranks = warp_width / x_ranks;
+inline constexpr int max_patch_height = on_gpu ? 8 : 4;
+
+/// How many columns along y a thread walks at once, if each needs `registers` values.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int rows_for(int registers) {
+  if (on_gpu) {
+    return max_patch_height / row_ranks;
+  }
+  return 4 * registers <= vector_registers - 6 ? 4 : 2;
+}
+
+/// Calls f with `degree`, which lies in [First, Last], as a compile-time constant.
+template <int First, int Last, class F>
+KOKKOS_FORCEINLINE_FUNCTION void with_degree(int degree, const F& f) {
+  if constexpr (First == Last) {
+    f(std::integral_constant<int, First>{});
+  } else if (degree <= (First + Last) / 2) {
+    with_degree<First, (First + Last) / 2>(degree, f);
+  } else {
+    with_degree<(First + Last) / 2 + 1, Last>(degree, f);
+  }
+}
+
+/// The degrees from First to Last, which one kernel launch serves.
+template <int First, int Last>
+struct Band {
+  static constexpr int first = First;
+  static constexpr int last = Last;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool contains(int degree) {
+    return First <= degree && degree <= Last;
+  }
+
+  /// Calls f with the degree as a constant, or with any_degree in the last band.
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION static void dispatch(int degree, const F& f) {
+    if constexpr (Last == max_degree) {
+      f(std::integral_constant<int, any_degree>{});
+    } else {
+      with_degree<First, Last>(degree, f);
+    }
+  }
+};
+
+} // namespace tercet::grid::detail

@@ -1,0 +1,102 @@
+#include <tercet/grid/integrate.hpp>
+
+#include "detail/fold_kernel.hpp"
+#include "detail/integrate_kernel.hpp"
+#include "detail/matrix_side.hpp"
+
+#include <tercet/core/views.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+namespace tercet::grid {
+namespace detail {
+
+template <class Real, class Degrees>
+void integrate_band(const ExecutionSpace& exec, const PlanData& plan, int extra) {
+  if constexpr (Degrees::first <= Degrees::last) {
+    if (plan.summary.has_tasks_in<Degrees>(extra)) {
+      for_each_warp("tercet::grid::integrate::tasks", exec, plan.summary.tasks,
+                    IntegrateTasks<Real, Degrees>{
+                        plan.tables.levels, plan.tables.gaussians, plan.summary.polynomials(extra),
+                        workspace<Real>(plan.stage), workspace<Real>(plan.polynomials)});
+    }
+  }
+}
+
+template <class Real>
+void check_derivatives(const PlanData& plan, const View<const Real*>& potential,
+                       const View<const Real*>& density, const View<Real*>& matrix,
+                       const Derivatives& out, Func func) {
+  require(func == Func::density || func == Func::tau,
+          "func: expected density (100) or tau (200) for derivatives, got ",
+          static_cast<int>(func));
+  require_size("density", density, plan.summary.matrix_size);
+  require_size("derivatives.gradient", out.gradient,
+               3 * static_cast<Index>(plan.summary.functions_per_atom.size()));
+  require_size("derivatives.virial", out.virial, out.virial.size() == 0 ? 0 : 9);
+  require_disjoint("matrix", matrix, "density", density);
+  require_disjoint("derivatives.virial", out.virial, "derivatives.gradient", out.gradient);
+  for (const View<double*>& result : {out.gradient, out.virial}) {
+    require_disjoint("derivatives", result, "potential", potential);
+    require_disjoint("derivatives", result, "density", density);
+    require_disjoint("derivatives", result, "matrix", matrix);
+  }
+}
+
+/// `derivatives` may be null; then `density` is not read.
+template <class Real>
+void integrate(const ExecutionSpace& exec, const PlanData& plan, const View<const Real*>& potential,
+               const View<const Real*>& density, const View<Real*>& matrix,
+               const Derivatives* derivatives, Func func) {
+  const Kokkos::Profiling::ScopedRegion region("tercet::grid::integrate");
+  const Operator op = operator_of(func);
+  require_size("potential", potential, plan.summary.grid_size);
+  require_size("matrix", matrix, plan.summary.matrix_size);
+  require_disjoint("matrix", matrix, "potential", potential);
+  int extra = op.raise;
+  if (derivatives != nullptr) {
+    check_derivatives(plan, potential, density, matrix, *derivatives, func);
+    extra += derivatives->virial.size() == 0 ? 1 : 2;
+  }
+
+  for (const LevelRecord& level : plan.summary.level_records) {
+    for_each_warp("tercet::grid::integrate::unfold", exec,
+                  Index{level.stored_rows()} * level.extent[2],
+                  Unfold<Real>{{}, level, potential.data(), workspace<Real>(plan.stage)});
+  }
+  // On a GPU the low degrees get a kernel of their own, which needs fewer registers.
+  constexpr int unrolled = max_unrolled_degree<Real>;
+  constexpr int low = on_gpu ? 4 : unrolled;
+  integrate_band<Real, Band<0, low>>(exec, plan, extra);
+  integrate_band<Real, Band<low + 1, unrolled>>(exec, plan, extra);
+  integrate_band<Real, Band<unrolled + 1, max_degree>>(exec, plan, extra);
+  moments_to_matrix(exec, plan, op, extra, density.data(), matrix, derivatives);
+}
+
+} // namespace detail
+
+void integrate(const ExecutionSpace& exec, Plan& plan, const View<const double*>& potential,
+               const View<double*>& matrix, Func func) {
+  detail::integrate<double>(exec, detail::data_of(plan), potential, {}, matrix, nullptr, func);
+}
+
+void integrate(const ExecutionSpace& exec, Plan& plan, const View<const float*>& potential,
+               const View<float*>& matrix, Func func) {
+  detail::integrate<float>(exec, detail::data_of(plan), potential, {}, matrix, nullptr, func);
+}
+
+void integrate(const ExecutionSpace& exec, Plan& plan, const View<const double*>& potential,
+               const View<const double*>& density, const View<double*>& matrix,
+               const Derivatives& derivatives, Func func) {
+  detail::integrate<double>(exec, detail::data_of(plan), potential, density, matrix, &derivatives,
+                            func);
+}
+
+void integrate(const ExecutionSpace& exec, Plan& plan, const View<const float*>& potential,
+               const View<const float*>& density, const View<float*>& matrix,
+               const Derivatives& derivatives, Func func) {
+  detail::integrate<float>(exec, detail::data_of(plan), potential, density, matrix, &derivatives,
+                           func);
+}
+
+} // namespace tercet::grid

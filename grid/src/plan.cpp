@@ -1,0 +1,175 @@
+#include <tercet/grid/plan.hpp>
+
+#include "detail/plan_data.hpp"
+
+#include <tercet/core/views.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace tercet::grid {
+namespace detail {
+namespace {
+
+/// Replaces a View that is too short. One that grows gets room to grow a little more.
+template <class T>
+void reserve(const ExecutionSpace& exec, const std::string& name, Index size, View<T*>& view) {
+  if (static_cast<Index>(view.size()) < size) {
+    view = allocate<T*>(exec, "tercet::grid::plan::" + name, size + size / 32);
+  }
+}
+
+Index stage_size(const Summary& summary) {
+  const auto atoms = static_cast<Index>(summary.functions_per_atom.size());
+  return std::max(summary.box_size + summary.spare_tiles * tile_size,
+                  summary.cartesian_size + summary.tasks * derivative_count + 9 * atoms);
+}
+
+Index pair_scratch_size(const ExecutionSpace& exec, const Summary& summary) {
+  constexpr Index gpu_slots = 256;
+  return largest_pair_scratch(summary.largest_l) *
+         std::min<Index>(summary.tasks, on_gpu ? gpu_slots : exec.concurrency());
+}
+
+/// Calls f(entry of a packed matrix, row, column) with the indices in the square matrix.
+template <class F>
+void for_each_entry(const Summary& summary, const F& f) {
+  std::vector<Index> first(1, 0);
+  for (const int count : summary.functions_per_atom) {
+    first.push_back(first.back() + count);
+  }
+  for (const Block& block : summary.blocks) {
+    for (Index n = 0; n < block.columns; ++n) {
+      for (Index m = 0; m < block.rows; ++m) {
+        f(block, block.offset + m + block.rows * n, first[block.row_atom] + m,
+          first[block.column_atom] + n);
+      }
+    }
+  }
+}
+
+Index order_of(const Summary& summary) {
+  return std::accumulate(summary.functions_per_atom.begin(), summary.functions_per_atom.end(),
+                         Index{0});
+}
+
+} // namespace
+
+PlanData& data_of(const Plan& plan) {
+  require(plan.data_ != nullptr, "plan: expected a task list in it, but it was moved from");
+  return *plan.data_;
+}
+
+} // namespace detail
+
+Plan::Plan(const ExecutionSpace& exec, const TaskList& list) {
+  update(exec, list);
+}
+
+Plan::Plan(const ExecutionSpace& exec, const System& system, const Resolution& resolution)
+    : Plan(exec, find_tasks(system, resolution)) {}
+
+Plan::Plan(Plan&& other) noexcept = default;
+Plan& Plan::operator=(Plan&& other) noexcept = default;
+Plan::~Plan() = default;
+
+void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
+  using namespace detail;
+  require(Kokkos::is_initialized(), "plan: Kokkos is not running; call Kokkos::initialize");
+  const Kokkos::Profiling::ScopedRegion region("tercet::grid::plan");
+  if (!data_) {
+    data_ = std::make_unique<PlanData>();
+  }
+  HostTables& host = data_->host_tables;
+  Summary summary = tabulate(list, host);
+
+  // All that can fail comes before the plan changes.
+  DeviceMemory memory = *data_;
+  for_each_table(host, memory.tables, [&](const char* name, const auto& values, auto& view) {
+    reserve(exec, name, std::ssize(values), view);
+  });
+  reserve(exec, "polynomials", summary.polynomials(max_extra_degree).first[max_product_degree + 1],
+          memory.polynomials);
+  reserve(exec, "stage", stage_size(summary), memory.stage);
+  reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
+
+  for_each_table(host, memory.tables,
+                 [&]<class T>(const char*, const std::vector<T>& values, const View<T*>& view) {
+                   Kokkos::deep_copy(exec, View<T*>(view.data(), values.size()),
+                                     HostSpan<const T>(values.data(), values.size()));
+                 });
+  exec.fence("tercet::grid::plan::upload");
+  static_cast<DeviceMemory&>(*data_) = memory;
+  data_->summary = std::move(summary);
+}
+
+Index Plan::matrix_size() const {
+  return detail::data_of(*this).summary.matrix_size;
+}
+
+Index Plan::grid_size() const {
+  return detail::data_of(*this).summary.grid_size;
+}
+
+Index Plan::level_offset(int level) const {
+  const auto& records = detail::data_of(*this).summary.level_records;
+  detail::require(level >= 0 && level < std::ssize(records), "level: expected an index below ",
+                  records.size(), ", got ", level);
+  return records[level].grid_offset;
+}
+
+const std::vector<Level>& Plan::levels() const {
+  return detail::data_of(*this).summary.levels;
+}
+
+const std::vector<Block>& Plan::blocks() const {
+  return detail::data_of(*this).summary.blocks;
+}
+
+int Plan::atom_count() const {
+  return static_cast<int>(detail::data_of(*this).summary.functions_per_atom.size());
+}
+
+Index Plan::task_count() const {
+  return detail::data_of(*this).summary.tasks;
+}
+
+Index Plan::bytes() const {
+  const detail::PlanData& data = detail::data_of(*this);
+  std::size_t bytes =
+      sizeof(double) * (data.polynomials.size() + data.stage.size() + data.pair_scratch.size());
+  detail::for_each_table(data.host_tables, data.tables,
+                         [&]<class T>(const char*, const std::vector<T>&, const View<T*>& view) {
+                           bytes += sizeof(T) * view.size();
+                         });
+  return static_cast<Index>(bytes);
+}
+
+std::vector<double> pack_matrix(const Plan& plan, std::span<const double> dense) {
+  const detail::Summary& summary = detail::data_of(plan).summary;
+  const Index order = detail::order_of(summary);
+  detail::require_size("dense", dense, order * order);
+  std::vector<double> blocks(summary.matrix_size);
+  detail::for_each_entry(summary, [&](const Block&, Index entry, Index row, Index column) {
+    blocks[entry] = dense[row + order * column];
+  });
+  return blocks;
+}
+
+std::vector<double> unpack_matrix(const Plan& plan, std::span<const double> blocks) {
+  const detail::Summary& summary = detail::data_of(plan).summary;
+  const Index order = detail::order_of(summary);
+  detail::require_size("blocks", blocks, summary.matrix_size);
+  std::vector<double> dense(order * order);
+  detail::for_each_entry(summary, [&](const Block& block, Index entry, Index row, Index column) {
+    dense[row + order * column] += blocks[entry];
+    if (block.row_atom != block.column_atom) {
+      dense[column + order * row] += blocks[entry];
+    }
+  });
+  return dense;
+}
+
+} // namespace tercet::grid
