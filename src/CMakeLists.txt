@@ -1,2 +1,3 @@
 add_subdirectory(io)
+add_subdirectory(c_api)
 add_subdirectory(cli)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <tercet/core/types.hpp>
+#include <tercet/grid/func.hpp>
+#include <tercet/grid/plan.hpp>
+
+#include <span>
+#include <vector>
+
+namespace tercet::cp2k {
+
+/// A plan that is applied to arrays on the host, as CP2K holds them: one for each level, and any of
+/// them longer than needed. Outputs are overwritten to their end, and every call waits.
+class HostPlan {
+public:
+  explicit HostPlan(const grid::TaskList& list);
+
+  void update(const grid::TaskList& list);
+
+  void collocate(grid::Func func, std::span<const double> matrix,
+                 const std::vector<std::span<double>>& grids);
+
+  /// `gradient` and `virial` may be empty; if both are, `density` is not read.
+  void integrate(grid::Func func, const std::vector<std::span<const double>>& potentials,
+                 std::span<const double> density, std::span<double> matrix,
+                 std::span<double> gradient, std::span<double> virial);
+
+  [[nodiscard]] const grid::Plan& plan() const { return plan_; }
+
+private:
+  void reserve_buffers();
+  [[nodiscard]] View<double*> level(int number) const;
+
+  ExecutionSpace exec_;
+  grid::Plan plan_;
+  View<double*> memory_; ///< Holds the Views below.
+  View<double*> grids_, density_, matrix_, gradient_, virial_;
+};
+
+} // namespace tercet::cp2k
