@@ -37,6 +37,8 @@ function(tercet_add_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(io)
+add_subdirectory(cli)
 foreach(module IN ITEMS grid lattice md_sched)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt")
     add_subdirectory(${module})

@@ -14,8 +14,8 @@ void run_info(Report& report) {
   report.set("backend", machine.backend);
   report.set("device", machine.device);
   report.set("concurrency", machine.concurrency);
-  report.set("simd_width", machine.simd_width);
-  report.set("kokkos_version", machine.kokkos_version);
+  report.set({"simd_width", "SIMD width"}, machine.simd_width);
+  report.set({"kokkos_version", "Kokkos"}, machine.kokkos_version);
 }
 
 void run_demo(const std::vector<Module>& modules, Report& report) {
@@ -73,8 +73,8 @@ void run_bench(const std::vector<Module>& modules, Report& report) {
   report.set("backend", machine.backend);
   report.set("device", machine.device);
   report.set("concurrency", machine.concurrency);
-  report.set("copy_gb_per_s", bandwidth / 1e9);
-  report.set("fma_gflop_per_s", fma_rate / 1e9);
+  report.set({"copy_gb_per_s", "copy, GB/s"}, bandwidth / 1e9);
+  report.set({"fma_gflop_per_s", "FP64 FMA, GFLOP/s"}, fma_rate / 1e9);
   report.set_table("results", std::move(table));
 }
 

@@ -19,10 +19,11 @@ struct Copy {
 
 struct FmaChains {
   using Vector = Kokkos::Experimental::simd<double>;
+  static constexpr int lanes = Vector::size();
   /// Enough to fill two pipelines of latency 5, and few enough for 16 registers.
   static constexpr int chains = 12;
   static constexpr int steps = detail::on_gpu ? 1 << 13 : 1 << 20;
-  static constexpr double flops = 2.0 * chains * steps * Vector::size();
+  static constexpr double flops = 2.0 * chains * steps * lanes;
 
   View<double*> sums;
   double factor;
@@ -32,18 +33,21 @@ struct FmaChains {
     const Vector shift(1 - factor);
     Kokkos::Array<Vector, chains> x;
     for (int c = 0; c < chains; ++c) {
-      x[c] = Vector([&](auto lane) { return static_cast<double>(i + c + lane) * factor; });
+      x[c] = Vector([&](auto lane) { return static_cast<double>(i + c + decltype(lane)::value); });
     }
     for (int step = 0; step < steps; ++step) {
       for (int c = 0; c < chains; ++c) {
         // Without vector instructions, a CPU's fma would be a library call.
-        x[c] = Vector::size() > 1 ? Kokkos::fma(x[c], scale, shift) : x[c] * scale + shift;
+        x[c] = lanes > 1 ? Kokkos::fma(x[c], scale, shift) : x[c] * scale + shift;
       }
     }
-    for (int c = 1; c < chains; ++c) {
-      x[0] = x[0] + x[c];
+    double sum = 0;
+    for (int c = 0; c < chains; ++c) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        sum += x[c][lane];
+      }
     }
-    sums(i) = Kokkos::Experimental::reduce(x[0]);
+    sums(i) = sum;
   }
 };
 

@@ -101,11 +101,9 @@ std::string in_words(std::string key) {
 Cells cells_of(const Table& table) {
   Cells cells(table.rows.size() + 1);
   for (std::size_t c = 0; c < table.columns.size(); ++c) {
-    if (!table.columns[c].heading.empty()) {
-      cells[0].push_back(in_words(table.columns[c].heading));
-      for (std::size_t r = 0; r < table.rows.size(); ++r) {
-        cells[r + 1].push_back(std::visit(ToText{4}, table.rows[r].at(c).content));
-      }
+    cells[0].push_back(in_words(table.columns[c].heading));
+    for (std::size_t r = 0; r < table.rows.size(); ++r) {
+      cells[r + 1].push_back(std::visit(ToText{4}, table.rows[r].at(c).content));
     }
   }
   return cells;
@@ -126,13 +124,13 @@ std::string to_text(const Report& report) {
   // Each table is a paragraph, and so is each run of values.
   std::vector<Cells> paragraphs;
   bool after_value = false;
-  for (const auto& [key, entry] : report.entries()) {
+  for (const auto& [label, entry] : report.entries()) {
     const auto* value = std::get_if<Value>(&entry);
     if (value == nullptr) {
       paragraphs.push_back(cells_of(std::get<Table>(entry)));
     } else {
       Cells& cells = after_value ? paragraphs.back() : paragraphs.emplace_back();
-      cells.push_back({in_words(key), std::visit(ToText{6}, value->content)});
+      cells.push_back({in_words(label.heading), std::visit(ToText{6}, value->content)});
     }
     after_value = value != nullptr;
   }
@@ -145,8 +143,8 @@ std::string to_text(const Report& report) {
 
 std::string to_json(const Report& report) {
   Json object = Json::object();
-  for (const auto& [key, entry] : report.entries()) {
-    object[key] = std::visit(ToJson{}, entry);
+  for (const auto& [label, entry] : report.entries()) {
+    object[label.key] = std::visit(ToJson{}, entry);
   }
   return dump(object) + '\n';
 }

@@ -32,35 +32,34 @@ struct Value {
       content;
 };
 
-/// A column of a Table.
-struct Column {
-  Column(const char* key) : key(key), heading(key) {}
-  Column(std::string key, std::string heading) : key(std::move(key)), heading(std::move(heading)) {}
+/// The name of a value or of a column.
+struct Label {
+  Label(const char* key) : key(key), heading(key) {}
+  Label(const std::string& key) : key(key), heading(key) {}
+  Label(std::string key, std::string heading) : key(std::move(key)), heading(std::move(heading)) {}
 
-  std::string key;     ///< In JSON.
-  std::string heading; ///< In text; an empty one leaves the column out.
+  std::string key;     ///< In JSON; snake_case.
+  std::string heading; ///< In text, where spaces replace underscores.
 };
 
 /// Rows of values: an array of objects in JSON.
 struct Table {
-  std::vector<Column> columns;
+  std::vector<Label> columns;
   std::vector<std::vector<Value>> rows{};
 };
 
 /// What a command found. The shell prints the entries in order, as text or as one JSON object.
 class Report {
 public:
-  /// A snake_case JSON key and what it holds.
-  using Entry = std::pair<std::string, std::variant<Value, Table>>;
+  /// A name and what it holds.
+  using Entry = std::pair<Label, std::variant<Value, Table>>;
 
   /// Adds a named value.
-  void set(std::string key, Value value) {
-    entries_.emplace_back(std::move(key), std::move(value));
-  }
+  void set(Label label, Value value) { entries_.emplace_back(std::move(label), std::move(value)); }
 
   /// Adds a table.
-  void set_table(std::string key, Table table) {
-    entries_.emplace_back(std::move(key), std::move(table));
+  void set_table(const std::string& key, Table table) {
+    entries_.emplace_back(key, std::move(table));
   }
 
   /// Records a failed check. The report is still printed; `reason` goes to standard error, and the

@@ -23,6 +23,19 @@ void complain(const std::string& message) {
   std::cerr << "tercet: " << printable(message) << '\n';
 }
 
+template <class T>
+constexpr bool holds_integers = std::is_integral_v<T> || std::is_same_v<T, std::optional<int>> ||
+                                std::is_same_v<T, std::vector<int>>;
+
+/// CLI11 would read "010" as octal, and `seq -w` pads numbers like that.
+std::string without_leading_zeros(std::string word) {
+  const std::size_t first = word.starts_with('-') ? 1 : 0;
+  while (word.size() > first + 1 && word[first] == '0') {
+    word.erase(first, 1);
+  }
+  return word;
+}
+
 /// Binds an option to the variable that receives it.
 struct AddOption {
   CLI::App& app;
@@ -36,6 +49,9 @@ struct AddOption {
     CLI::Option* added = app.add_option(option.name, *value, option.help);
     // CLI11 would read an empty argument, such as an unset shell variable, as zero.
     added->check([](const std::string& word) { return word.empty() ? "expected a value" : ""; });
+    if constexpr (holds_integers<T>) {
+      added->transform(without_leading_zeros);
+    }
     return option.required || *value == T{} ? added : added->capture_default_str();
   }
 };

@@ -44,6 +44,8 @@ Array Npz::array(const std::string& name) const {
   const auto file_size = std::filesystem::file_size(path_);
   require(entry.comp_size <= file_size, place, ": the directory claims ", entry.comp_size,
           " bytes, but the file has ", file_size);
+  require(entry.comp_method != ZIP_CM_STORE || entry.size == entry.comp_size, place,
+          ": the directory claims ", entry.size, " bytes, but ", entry.comp_size, " are stored");
   require_plausible_expansion(place, entry.comp_size, entry.size);
 
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(

@@ -20,8 +20,8 @@ nlohmann::json value_at(const std::string& json, const std::string& pointer) {
 }
 
 /// Relative to the running test, so that a build tree can be copied to a machine with a GPU.
-std::string program_path() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "tercet";
+std::string program_path(const std::string& name) {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / name;
 }
 
 } // namespace
@@ -35,8 +35,8 @@ std::string ProgramResult::text(const std::string& pointer) const {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-ProgramResult run_program(std::vector<std::string> arguments) {
-  std::string program = program_path();
+ProgramResult run_program(std::vector<std::string> arguments, const std::string& name) {
+  std::string program = program_path(name);
   std::vector<char*> argv{program.data()};
   for (auto& argument : arguments) {
     argv.push_back(argument.data());

@@ -18,7 +18,7 @@ struct ProgramResult {
   [[nodiscard]] std::string text(const std::string& pointer) const;
 };
 
-/// Runs the `tercet` program of this build tree. The test needs RUNS_PROGRAM in CMake.
-ProgramResult run_program(std::vector<std::string> arguments);
+/// Runs a program, named relative to the build tree. For `tercet`, give the test RUNS_PROGRAM.
+ProgramResult run_program(std::vector<std::string> arguments, const std::string& name = "tercet");
 
 } // namespace tercet::test
