@@ -91,31 +91,41 @@ void SiteBlas<Storage>::axpy(const ExecutionSpace& exec, double a, const Field& 
                                            SpinorAccessor<Storage>(y)});
 }
 
-/// The faster of the two implementations; `tercet bench lattice` times both.
+/// Kokkos Kernels, except in fixed point and where the site kernel is faster. That one loads 16
+/// bytes at a time and has a short chain of additions. `tercet bench lattice` times both.
 template <class Storage>
 struct Fastest {
-  using Sums = SiteBlas<Storage>;
-  using Updates = SiteBlas<Storage>;
+  using Norm = SiteBlas<Storage>;
+  using Dot = SiteBlas<Storage>;
+  using Axpy = SiteBlas<Storage>;
 };
 
-template <std::floating_point Storage>
-struct Fastest<Storage> {
-  using Sums = KokkosKernelsBlas<Storage>;
-  using Updates = KokkosKernelsBlas<Storage>;
+template <>
+struct Fastest<double> {
+  using Norm = std::conditional_t<on_gpu, SiteBlas<double>, KokkosKernelsBlas<double>>;
+  using Dot = KokkosKernelsBlas<double>;
+  using Axpy = KokkosKernelsBlas<double>;
+};
+
+template <>
+struct Fastest<float> {
+  using Norm = SiteBlas<float>;
+  using Dot = KokkosKernelsBlas<float>;
+  using Axpy = std::conditional_t<on_gpu, SiteBlas<float>, KokkosKernelsBlas<float>>;
 };
 
 } // namespace detail
 
 template <SpinorStorage Storage>
 double norm_squared(const ExecutionSpace& exec, const SpinorField<Storage>& x) {
-  return detail::Fastest<Storage>::Sums::norm_squared(exec, x);
+  return detail::Fastest<Storage>::Norm::norm_squared(exec, x);
 }
 
 template <SpinorStorage Storage>
 Kokkos::complex<double> dot(const ExecutionSpace& exec, const SpinorField<Storage>& x,
                             const SpinorField<Storage>& y) {
   detail::require_same_sites("x", x, "y", y);
-  return detail::Fastest<Storage>::Sums::dot(exec, x, y);
+  return detail::Fastest<Storage>::Dot::dot(exec, x, y);
 }
 
 template <SpinorStorage Storage>
@@ -124,7 +134,7 @@ void axpy(const ExecutionSpace& exec, double a, const SpinorField<Storage>& x,
   detail::require_same_sites("x", x, "y", y);
   detail::require(std::abs(a) <= std::numeric_limits<RealOf<Storage>>::max(),
                   "a: expected a number that is finite in the fields' precision, got ", a);
-  detail::Fastest<Storage>::Updates::axpy(exec, a, x, y);
+  detail::Fastest<Storage>::Axpy::axpy(exec, a, x, y);
 }
 
 #define TERCET_INSTANTIATE(S)                                                                      \

@@ -34,8 +34,8 @@ using ContractionView = View<Kokkos::complex<RealOf<Storage>>* [16]>;
 /// Contracts the colours of two fields with the same geometry and sites; x may be y.
 ///
 /// `out` has one row per site of the lattice, or of the slice for `time_slice`. Fields of one
-/// parity update only their own rows, as QUDA 0.9 does. That touches every other number, so one
-/// call on whole fields is about twice as fast as a call for each parity.
+/// parity update only their own rows, as QUDA 0.9 does. That touches every other number, so on
+/// a GPU one parity takes as long as the whole lattice.
 template <SpinorStorage Storage>
 void contract(const ExecutionSpace& exec, const SpinorField<Storage>& x,
               const SpinorField<Storage>& y, const ContractionView<Storage>& out,
