@@ -17,6 +17,8 @@ add_executable(
   # grid
 
   # lattice
+  lattice.cpp
+  lattice_contract.cpp
 
   # md_sched
 

@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
   // grid
 
   // lattice
+  modules.push_back(lattice_module());
 
   // md_sched
 

@@ -32,10 +32,12 @@ template <class Storage>
 inline constexpr double storage_error = arithmetic_error<Storage> +
                                         (std::is_same_v<Storage, Half> ? 0.5 / 32767 : 0.0);
 
-/// Numbers with both parts in [-scale, scale], all exact in float.
+/// Numbers with both parts in [-scale, scale], exact in float above its subnormal range.
 inline Numbers random_numbers(Index count, std::uint64_t seed, double scale = 1) {
   tercet::detail::RandomStream random(seed);
-  const auto draw = [&] { return static_cast<float>(scale * random.real(-1, 1)); };
+  // Built from integers: g++ 12 drops a vectorised cast to float and back.
+  const double unit = scale == 0 ? 0 : std::ldexp(1.0, std::ilogb(scale) - 24);
+  const auto draw = [&] { return unit * random.integer(-(1 << 24), 1 << 24); };
   Numbers numbers(count);
   for (Complex& number : numbers) {
     number.real() = draw();

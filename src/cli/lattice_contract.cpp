@@ -1,0 +1,153 @@
+#include "cli/lattice.hpp"
+#include "io/npy.hpp"
+
+#include <tercet/lattice.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tercet::cli {
+namespace {
+
+using detail::require;
+
+struct Arguments {
+  std::string x;
+  std::string y;
+  std::string kind = "plain";
+  std::optional<int> t;
+  std::string storage = "double";
+  std::string output;
+};
+
+lattice::Geometry geometry_of(const io::Array& array) {
+  const io::Shape& shape = array.shape();
+  require(shape.size() == 6 && shape[4] == 4 && shape[5] == 3, array.name(),
+          ": expected the shape (t, z, y, x, 4, 3), got ", io::to_string(shape));
+  for (int d = 0; d < 4; ++d) {
+    require(shape[d] > 0 && shape[d] % 2 == 0 && shape[d] <= std::numeric_limits<int>::max(),
+            array.name(), ": expected even, positive extents t, z, y and x, got the shape ",
+            io::to_string(shape));
+  }
+  const auto extent = [&](int d) { return static_cast<int>(shape[d]); };
+  return {.x = extent(3), .y = extent(2), .z = extent(1), .t = extent(0)};
+}
+
+lattice::ContractOptions options_of(const Arguments& args, const lattice::Geometry& geometry) {
+  if (args.kind != "tslice") {
+    require(!args.t, "--t: expected only with --kind tslice, got --kind ", args.kind);
+    return {.kind =
+                args.kind == "gamma5" ? lattice::Contraction::gamma5 : lattice::Contraction::plain};
+  }
+  require(args.t && *args.t >= 0 && *args.t < geometry.t, "--t: expected a time slice from 0 to ",
+          geometry.t - 1, ", got ", args.t ? std::to_string(*args.t) : "none");
+  return {.kind = lattice::Contraction::time_slice, .t = args.t};
+}
+
+// The index of element `flat`, as NumPy writes it.
+std::string index_text(Index flat, const io::Shape& shape) {
+  io::Shape index(shape.size());
+  for (std::size_t d = shape.size(); d-- > 0; flat /= shape[d]) {
+    index[d] = flat % shape[d];
+  }
+  return io::to_string(index);
+}
+
+// Refuses NaN, infinity and what would become infinity in Real.
+template <class Real, class Number>
+void require_finite(const std::string& name, const io::Shape& shape,
+                    const std::vector<Number>& numbers) {
+  const auto bad = std::ranges::find_if_not(numbers, [](const Number& z) {
+    constexpr Real limit = std::numeric_limits<Real>::max();
+    return std::abs(z.real()) <= limit && std::abs(z.imag()) <= limit;
+  });
+  if (bad != numbers.end()) {
+    detail::fail(name, ": expected numbers that are finite in ",
+                 std::is_same_v<Real, double> ? "double" : "float", ", got ", *bad, " at index ",
+                 index_text(bad - numbers.begin(), shape));
+  }
+}
+
+template <class Storage>
+lattice::SpinorField<Storage> field_of(const ExecutionSpace& exec, const io::Array& array) {
+  const auto numbers = array.values<std::complex<double>>();
+  require_finite<lattice::RealOf<Storage>>(array.name(), array.shape(), numbers);
+  const std::vector<Kokkos::complex<double>> aligned(numbers.begin(), numbers.end());
+  const lattice::SpinorField<Storage> field(exec, "tercet::cli::field", geometry_of(array));
+  lattice::import_field(exec, to_device(exec, "tercet::cli::numbers", aligned), field);
+  return field;
+}
+
+template <class Storage>
+void contract_files(const Arguments& args, Report& report) {
+  using Real = lattice::RealOf<Storage>;
+  const ExecutionSpace exec;
+  progress("reading " + args.x);
+  const auto x = field_of<Storage>(exec, io::read_npy(args.x));
+  const lattice::Geometry g = x.geometry();
+  const auto options = options_of(args, g);
+  progress("reading " + args.y);
+  const auto y = [&] {
+    const io::Array array = io::read_npy(args.y);
+    array.require_shape({g.t, g.z, g.y, g.x, 4, 3});
+    return field_of<Storage>(exec, array);
+  }();
+
+  const auto out = detail::allocate<Kokkos::complex<Real>* [16]>(
+      exec, "tercet::cli::contraction", options.t ? g.slice_volume() : g.volume());
+  const double seconds = seconds_of([&] { lattice::contract(exec, x, y, out, options); });
+
+  progress("writing " + args.output);
+  const auto shape = options.t ? io::Shape{16, g.z, g.y, g.x} : io::Shape{16, g.t, g.z, g.y, g.x};
+  const auto result = to_host(exec, out);
+  require_finite<Real>("the result overflows", shape, result);
+  io::write_npy(args.output, shape, std::vector<std::complex<Real>>(result.begin(), result.end()));
+
+  report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
+  report.set("kind", args.kind);
+  report.set("storage", args.storage);
+  report.set("output", args.output);
+  report.set("shape", shape);
+  report.set("seconds", Seconds{seconds});
+}
+
+} // namespace
+
+Command lattice_contract_command() {
+  const auto args = std::make_shared<Arguments>();
+  return {.name = "contract",
+          .summary = "Contract the colours of two spinor fields at every site",
+          .example = "tercet lattice contract x.npy y.npy --kind tslice --t 3 -o out.npy",
+          .options = {{.name = "X",
+                       .help = "The conjugated field: a .npy file of shape (t, z, y, x, 4, 3)",
+                       .value = &args->x,
+                       .required = true},
+                      {.name = "Y",
+                       .help = "The other field, of the same shape",
+                       .value = &args->y,
+                       .required = true},
+                      {.name = "--kind",
+                       .help = "gamma5 takes the fields to be in the UKQCD basis",
+                       .value = &args->kind,
+                       .choices = {"plain", "gamma5", "tslice"}},
+                      {.name = "--t", .help = "The time slice, for tslice", .value = &args->t},
+                      {.name = "--storage",
+                       .help = "How the fields are held; half is 16-bit fixed point",
+                       .value = &args->storage,
+                       .choices = {"double", "float", "half"}},
+                      {.name = "-o,--output",
+                       .help = "The .npy file to write, of shape (16, t, z, y, x) or (16, z, y, x)",
+                       .value = &args->output,
+                       .required = true}},
+          .run = [args](Report& report) {
+            if (args->storage == "double") {
+              contract_files<double>(*args, report);
+            } else if (args->storage == "float") {
+              contract_files<float>(*args, report);
+            } else {
+              contract_files<lattice::Half>(*args, report);
+            }
+          }};
+}
+
+} // namespace tercet::cli
