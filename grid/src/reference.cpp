@@ -123,7 +123,10 @@ std::vector<Term> terms_of(Func func, double za, const Point& from_a, const Poin
   case 8:
     return {{1, along(i, 2), along(i, 2)}};
   case 9:
-    return {i < 3 ? Term{-1, along(i), {}} : Term{-1, {}, along(i - 3)}};
+    if (i < 3) {
+      return {{-1, along(i), {}}};
+    }
+    return {{-1, {}, along(i - 3)}};
   case 10:
     return {{2 * za * from_a[i], {}, {}}};
   default:
