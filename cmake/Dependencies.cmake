@@ -77,7 +77,7 @@ if(TERCET_BUILD_PROGRAM)
   if(NOT TARGET ZLIB::ZLIB)
     # zlib's own build exports no such target; the variables answer libzip's find_package.
     add_library(ZLIB::ZLIB ALIAS zlibstatic)
-    get_target_property(ZLIB_INCLUDE_DIR zlibstatic BINARY_DIR)
+    get_target_property(ZLIB_INCLUDE_DIR zlibstatic SOURCE_DIR)
     set(ZLIB_LIBRARY zlibstatic)
   endif()
 

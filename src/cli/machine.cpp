@@ -33,7 +33,7 @@ struct FmaChains {
     const Vector shift(1 - factor);
     Kokkos::Array<Vector, chains> x;
     for (int c = 0; c < chains; ++c) {
-      x[c] = Vector([&](auto lane) { return static_cast<double>(i + c + decltype(lane)::value); });
+      x[c] = Vector(static_cast<double>(i + c));
     }
     for (int step = 0; step < steps; ++step) {
       for (int c = 0; c < chains; ++c) {

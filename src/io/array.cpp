@@ -8,6 +8,7 @@
 #include <cmath>
 #include <iomanip>
 #include <limits>
+#include <ranges>
 
 namespace tercet::io {
 namespace {
@@ -150,9 +151,9 @@ struct Element {
 /// Where Fortran order stores the element that C order has at `index`.
 std::int64_t fortran_position(const Shape& shape, std::int64_t index) {
   std::int64_t position = 0;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    position = position * *extent + index % *extent;
-    index /= *extent;
+  for (const std::int64_t extent : std::views::reverse(shape)) {
+    position = position * extent + index % extent;
+    index /= extent;
   }
   return position;
 }
