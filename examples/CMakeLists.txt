@@ -15,3 +15,4 @@ endfunction()
 tercet_add_example(02_contract lattice)
 
 # md_sched
+tercet_add_example(03_order_computes md_sched)

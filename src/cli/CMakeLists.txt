@@ -21,6 +21,10 @@ add_executable(
   lattice_contract.cpp
 
   # md_sched
+  md.cpp
+  md_generated.cpp
+  md_order.cpp
+  md_schedule.cpp
 
 )
 target_link_libraries(tercet_program PRIVATE tercet_shell Tercet::tercet)

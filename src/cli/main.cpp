@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
   modules.push_back(lattice_module());
 
   // md_sched
+  modules.push_back(md_module());
 
   return run_shell(modules, argc, argv);
 }

@@ -10,6 +10,11 @@ add_library(
   # lattice
 
   # md_sched
+  gro.cpp
+  pdb.cpp
+  structure.cpp
+  text_reader.cpp
+  xyz.cpp
 
 )
 target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")

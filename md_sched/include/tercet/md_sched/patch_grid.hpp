@@ -80,8 +80,8 @@ public:
       const double along = (fractional[d] - cut.origin) / cut.length;
       image[d] = box_.periodic(d) ? Kokkos::floor(along) : 0.0;
       // Rounding can make along - image exactly 1, so periodic axes are clamped as well.
-      indices[d] =
-          static_cast<int>(Kokkos::clamp((along - image[d]) * cut.count, 0.0, cut.count - 1.0));
+      const double index = Kokkos::clamp((along - image[d]) * cut.count, 0.0, 1.0 * cut.count);
+      indices[d] = Kokkos::min(static_cast<int>(index), cut.count - 1);
     }
     const Vector middle = centre(indices);
     const Vector anchor = box_.lattice().cartesian(

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cli/module.hpp"
+
+namespace tercet::cli {
+
+/// `tercet md order`.
+Command md_order_command();
+
+/// `tercet md schedule`.
+Command md_schedule_command();
+
+/// The md row of `tercet demo`.
+std::vector<DemoRow> md_demo();
+
+/// `tercet bench md`.
+Bench md_bench();
+
+} // namespace tercet::cli

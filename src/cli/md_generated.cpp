@@ -1,0 +1,197 @@
+// The demo and the benchmark, which both run on generated atoms at the density of water.
+
+#include "cli/md.hpp"
+#include "cli/md_pipeline.hpp"
+
+#include <tercet/core/random.hpp>
+#include <tercet/md_sched/comparison.hpp>
+#include <tercet/md_sched/reference.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tercet::cli {
+namespace {
+
+namespace md = md_sched;
+
+constexpr md::Machine machine{.hosts = 4, .nodes_per_host = 2, .pes_per_node = 4, .master_pe = 9};
+constexpr md::PatchOptions patch_options{.cutoff = 12};
+
+/// A tilted cell, in which symmetric neighbours differ only by rounding.
+md::Lattice tilted_cell(double volume) {
+  const double edge = std::cbrt(volume);
+  return {{edge, 0, 0}, {0, edge, 0}, {0.2 * edge, 0.2 * edge, edge}};
+}
+
+struct Liquid {
+  md::Box box;
+  std::vector<io::Point> atoms;
+};
+
+Liquid make_liquid(Index atom_count) {
+  constexpr double volume_per_atom = 10; // Å³
+  Liquid liquid{md::Box(tilted_cell(volume_per_atom * static_cast<double>(atom_count))), {}};
+  detail::RandomStream random(1);
+  for (Index atom = 0; atom < atom_count; ++atom) {
+    const md::Vector position =
+        liquid.box.lattice().cartesian({random.real(0, 1), random.real(0, 1), random.real(0, 1)});
+    liquid.atoms.push_back({position[0], position[1], position[2]});
+  }
+  return liquid;
+}
+
+/// The atoms in the wrong patch, plus the wrong entries of the launch order.
+Index count_mismatches(const ExecutionSpace& exec, const Liquid& liquid, const MdPipeline& result) {
+  std::vector<int> patch_of(liquid.atoms.size(), -1);
+  const auto atoms = to_host(exec, result.atoms);
+  const auto first = to_host(exec, result.first);
+  for (int pid = 0; pid < result.grid.patch_count(); ++pid) {
+    for (Index i = first[pid]; i < first[pid + 1]; ++i) {
+      patch_of.at(atoms.at(i)) = pid;
+    }
+  }
+  Index mismatches = 0;
+  for (std::size_t atom = 0; atom < patch_of.size(); ++atom) {
+    const auto [x, y, z] = liquid.atoms[atom];
+    mismatches += patch_of[atom] != md::reference::patch_of(result.grid, {x, y, z}) ? 1 : 0;
+  }
+
+  auto patches = to_host(exec, result.patches);
+  const auto ranks = md::reference::ranks(machine, patches);
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    patches[i].rank = ranks[i];
+  }
+  const auto sorted = md::reference::sorted_order(patches, liquid.box.lattice(),
+                                                  md::reference::list_computes(result.grid));
+  const auto launch = to_host(exec, result.order);
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    mismatches += launch.at(i) != sorted[sorted.size() - 1 - i] ? 1 : 0;
+  }
+  return mismatches;
+}
+
+BenchRow time_binning(Index atom_count) {
+  const ExecutionSpace exec;
+  const Liquid liquid = make_liquid(atom_count);
+  const auto positions = upload_positions(exec, liquid.atoms);
+  MdPipeline pipeline(exec, make_patch_grid(exec, liquid.box, positions, patch_options), atom_count,
+                      machine);
+  return {.name = "md bin atoms",
+          .size = std::to_string(atom_count) + " atoms",
+          .seconds = best_seconds([&] {
+            bin_atoms(exec, pipeline.binning, pipeline.grid, positions, pipeline.atoms,
+                      pipeline.first);
+          }),
+          .bytes = static_cast<double>(atom_count * (sizeof(md::Vector) + sizeof(int)))};
+}
+
+/// A harder baseline than the comparison, which finds leads and distances again at each call.
+std::vector<int> sort_by_cached_keys(const md::ReversePriorityComparison& comparison,
+                                     const std::vector<md::Compute>& computes) {
+  std::vector<std::pair<std::uint64_t, double>> keys(computes.size());
+  std::ranges::transform(computes, keys.begin(), [&](const md::Compute& compute) {
+    return std::pair{comparison.lead_key(compute), distance_squared(comparison.lattice, compute)};
+  });
+  std::vector<int> order(computes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int i, int j) { return keys[i] > keys[j]; });
+  return order;
+}
+
+/// Orders the first `count` computes of the smallest cube of patches that has as many.
+std::vector<BenchRow> time_ordering(Index count) {
+  const ExecutionSpace exec;
+  constexpr double computes_per_patch = 14;
+  constexpr double patch_size = 16;
+  const double side = std::ceil(std::cbrt(static_cast<double>(count) / computes_per_patch));
+  const md::PatchAxis axis{.count = static_cast<int>(side)};
+  const md::PatchGrid grid(md::Box(tilted_cell(std::pow(patch_size * side, 3))),
+                           {axis, axis, axis});
+  const md::Lattice& lattice = grid.box().lattice();
+  MdPipeline pipeline(exec, grid, 0, machine);
+  list_computes(exec, grid, pipeline.computes);
+  const Kokkos::pair<Index, Index> wanted(0, count);
+  const View<const md::Compute*> computes = Kokkos::subview(pipeline.computes, wanted);
+  const View<int*> order = Kokkos::subview(pipeline.order, wanted);
+
+  const double apply =
+      best_seconds([&] { sorted_order(exec, pipeline.ordering, lattice, computes, order); });
+  const double plan = best_seconds([&] { md::OrderPlan(exec, pipeline.patches, count); });
+
+  const auto host_patches = to_host(exec, pipeline.patches);
+  const auto host_computes = to_host(exec, computes);
+  const md::ReversePriorityComparison before{lattice, host_patches.data()};
+  std::vector<int> expected(count);
+  const auto sort_on_host = [&] {
+    std::iota(expected.begin(), expected.end(), 0);
+    std::stable_sort(expected.begin(), expected.end(),
+                     [&](int i, int j) { return before(host_computes[i], host_computes[j]); });
+  };
+  const double host = best_seconds(sort_on_host, 3);
+  detail::require(to_host(exec, order) == expected, "md order: differs from std::stable_sort");
+  const double keyed =
+      best_seconds([&] { expected = sort_by_cached_keys(before, host_computes); }, 3);
+  detail::require(to_host(exec, order) == expected,
+                  "md order: differs from the sort of cached keys");
+
+  const std::string size = std::to_string(count) + " computes";
+  const auto bytes = static_cast<double>(count * (sizeof(md::Compute) + sizeof(int)));
+  return {{.name = "md order", .size = size, .seconds = apply, .bytes = bytes},
+          {.name = "md order, making the plan", .size = size, .seconds = plan},
+          {.name = "md order by std::stable_sort", .size = size, .seconds = host},
+          {.name = "md order by std::stable_sort, keys cached", .size = size, .seconds = keyed}};
+}
+
+} // namespace
+
+std::vector<DemoRow> md_demo() {
+  constexpr Index atom_count = 100000;
+  const ExecutionSpace exec;
+  const Liquid liquid = make_liquid(atom_count);
+  const auto positions = upload_positions(exec, liquid.atoms);
+  MdPipeline pipeline(exec, make_patch_grid(exec, liquid.box, positions, patch_options), atom_count,
+                      machine);
+  const double seconds = best_seconds([&] { pipeline.run(exec, positions); }, 1);
+  return {{.name = "md schedule",
+           .size = std::to_string(atom_count) + " atoms",
+           .seconds = seconds,
+           .error = static_cast<double>(count_mismatches(exec, liquid, pipeline)),
+           .tolerance = 0}};
+}
+
+Bench md_bench() {
+  struct Sizes {
+    std::vector<int> atoms{100000, 1000000};
+    std::vector<int> computes{2000, 1000000};
+  };
+  const auto sizes = std::make_shared<Sizes>();
+  const auto run = [sizes] {
+    constexpr int max_size = 20000000;
+    for (const auto& [name, counts] :
+         {std::pair{"--atoms", sizes->atoms}, std::pair{"--computes", sizes->computes}}) {
+      for (const int count : counts) {
+        detail::require(count >= 1 && count <= max_size, name, ": expected 1 to ", max_size,
+                        ", got ", count);
+      }
+    }
+    std::vector<BenchRow> rows;
+    for (const int count : sizes->atoms) {
+      rows.push_back(time_binning(count));
+    }
+    for (const int count : sizes->computes) {
+      std::ranges::move(time_ordering(count), std::back_inserter(rows));
+    }
+    return rows;
+  };
+  return {
+      .example = "tercet bench md --atoms 10000000 --computes 2000 100000",
+      .options = {{.name = "--atoms", .help = "Numbers of atoms to bin", .value = &sizes->atoms},
+                  {.name = "--computes",
+                   .help = "Numbers of computes to order",
+                   .value = &sizes->computes}},
+      .run = run};
+}
+
+} // namespace tercet::cli

@@ -1,0 +1,135 @@
+#include "io/text_reader.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace tercet::io {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+template <class T>
+std::optional<T> to_number(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) {
+    text.remove_prefix(1);
+  }
+  T value{};
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+} // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto first = text.find_first_not_of(" \t");
+  return first == npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> words;
+  for (auto first = text.find_first_not_of(separators); first != npos;) {
+    const auto end = text.find_first_of(separators, first);
+    words.push_back(text.substr(first, end - first));
+    first = text.find_first_not_of(separators, end);
+  }
+  return words;
+}
+
+std::optional<double> to_real(std::string_view text) {
+  std::string spelled(text);
+  std::ranges::replace_if(
+      spelled, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  const auto value = to_number<double>(spelled);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+  return to_number<std::int64_t>(text);
+}
+
+TextReader::TextReader(std::string_view name, std::string_view text) : name_(name), rest_(text) {
+  tercet::detail::require(text.find('\0') == npos, name,
+                          ": expected ASCII or UTF-8 text, got binary data or UTF-16");
+  if (rest_.starts_with("\xEF\xBB\xBF")) {
+    rest_.remove_prefix(3);
+  }
+}
+
+std::optional<std::string_view> TextReader::next_line() {
+  ++number_;
+  if (rest_.empty()) {
+    return line_ = std::nullopt;
+  }
+  const auto end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
+  line_ = rest_.substr(0, end - rest_.begin());
+  rest_.remove_prefix(line_->size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
+  return line_;
+}
+
+std::optional<std::string_view> TextReader::next_filled_line() {
+  auto line = next_line();
+  while (line && trim(*line).empty()) {
+    line = next_line();
+  }
+  return line;
+}
+
+double TextReader::real(std::string_view field, std::string_view what) const {
+  const auto value = to_real(field);
+  if (!value) {
+    expected("a finite number for ", what);
+  }
+  return *value;
+}
+
+std::array<double, 3> TextReader::point_in_columns(std::size_t start, std::size_t width) const {
+  const std::string_view line = line_.value_or("");
+  if (line.size() < start + 3 * width) {
+    expected("x, y and z in columns ", start + 1, " to ", start + 3 * width);
+  }
+  return {real(line.substr(start, width), "x"), real(line.substr(start + width, width), "y"),
+          real(line.substr(start + 2 * width, width), "z")};
+}
+
+std::array<double, 3> TextReader::point_in_words() const {
+  const auto words = split(line_.value_or(""));
+  std::size_t x = 1;
+  while (x < words.size() && (words[x].find('.') == npos || !to_real(words[x]))) {
+    ++x;
+  }
+  // After anything but a serial number, this word may be y, following an x that is not a number.
+  if (x + 3 > words.size() || !is_digit(words[x - 1].back()) || words[x - 1].find('.') != npos) {
+    expected("an atom with x, y and z");
+  }
+  return {real(words[x], "x"), real(words[x + 1], "y"), real(words[x + 2], "z")};
+}
+
+std::string TextReader::current_text() const {
+  if (!line_) {
+    return "the end of the file";
+  }
+  constexpr std::size_t limit = 120;
+  const std::string_view line = trim(*line_);
+  std::string text(line.substr(0, limit));
+  std::ranges::replace_if(
+      text, [](char c) { return (c < ' ' || c > '~') && c != '\t'; }, '?');
+  return "'" + text + (line.size() > limit ? "...'" : "'");
+}
+
+} // namespace tercet::io

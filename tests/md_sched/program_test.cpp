@@ -1,0 +1,119 @@
+#include "io/npy.hpp"
+#include "support/archive.hpp"
+#include "support/files.hpp"
+#include "support/program.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <cmath>
+#include <filesystem>
+
+namespace tercet::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Arrays = std::map<std::string, std::string>;
+
+std::string ints(const std::vector<int>& values) {
+  return io::format_npy({std::ssize(values)}, values);
+}
+
+/// Patch 2 is on another host. Patch 0 outranks patch 1, except in the legacy ranks.
+Arrays four_computes() {
+  return {{"lattice", io::format_npy<double>({3, 3}, {9, 0, 0, 0, 9, 0, 0, 0, 9})},
+          {"same_host", ints({1, 1, 0})},
+          {"same_node", ints({1, 1, 0})},
+          {"is_local", ints({1, 1, 0})},
+          {"pe_rank", ints({0, 1, 0})},
+          {"rank", ints({2, 2, 0})},
+          {"rank_legacy", ints({0, 2, 0})},
+          {"pid", io::format_npy<std::int64_t>({4, 2}, {1, 2, 0, 0, 1, 1, 2, 2})},
+          {"offset", io::format_npy<double>({4, 3}, {0.5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0})}};
+}
+
+/// 1000 atoms on a cubic lattice of 3 Å.
+std::string crystal(const std::string& comment) {
+  std::string text = "1000\n" + comment + '\n';
+  for (int i = 0; i < 1000; ++i) {
+    text += "Ar " + std::to_string(i % 10 * 3) + ' ' + std::to_string(i / 10 % 10 * 3) + ' ' +
+            std::to_string(i / 100 * 3) + '\n';
+  }
+  return text;
+}
+
+void check_refused(const ProgramResult& result, const std::string& message) {
+  CHECK(result.status == 2);
+  CHECK_THAT(result.err, ContainsSubstring(message));
+}
+
+} // namespace
+
+TEST_CASE("md order writes each variant") {
+  const ScratchFolder folder;
+  const std::string in = folder.path("in.npz");
+  const std::string out = folder.path("order.npy");
+  write_npz(in, four_computes());
+  const auto order = [&](const std::string& option) {
+    const auto result = run_program({"md", "order", in, "-o", out, option});
+    REQUIRE(result.status == 0);
+    return io::read_npy(out).values<int>();
+  };
+  CHECK(order("--json") == std::vector{2, 1, 0, 3});
+  CHECK(order("--launch") == std::vector{3, 0, 1, 2});
+  CHECK(order("--variant=legacy") == std::vector{1, 2, 0, 3});
+  CHECK(order("--variant=legacy-split") == std::vector{3, 1, 2, 0});
+  CHECK(order("--variant=distance") == std::vector{1, 2, 3, 0});
+}
+
+TEST_CASE("md order refuses bad input and writes nothing") {
+  const ScratchFolder folder;
+  const std::string in = folder.path("in.npz");
+  const std::string out = folder.path("order.npy");
+  const auto order_with = [&](const std::string& name, const std::string& bytes) {
+    Arrays arrays = four_computes();
+    arrays[name] = bytes;
+    write_npz(in, arrays);
+    return run_program({"md", "order", in, "-o", out});
+  };
+  check_refused(order_with("pe_rank", ints({1, 1, 0})), "in.npz: patches 0 and 1");
+  check_refused(order_with("rank", ints({1, 2})), "rank");
+  check_refused(order_with("same_node", ints({1, 2, 0})), "expected 0 or 1");
+  check_refused(order_with("pid", io::format_npy<int>({4, 2}, {1, 2, 0, 3, 1, 1, 2, 2})),
+                "compute 1");
+  check_refused(order_with("offset", io::format_npy({4, 3}, std::vector(12, std::nan("")))), "NaN");
+  CHECK_FALSE(std::filesystem::exists(out));
+}
+
+TEST_CASE("md schedule counts atoms, patches and computes") {
+  const ScratchFolder folder;
+  const std::string cell = R"(Lattice="30 0 0 0 30 0 0 0 30")";
+  const auto counts = [&](const std::string& comment, const std::string& option) {
+    const auto result = run_program({"md", "schedule", folder.write("a.xyz", crystal(comment)),
+                                     "--cutoff=12", option, "--json"});
+    REQUIRE(result.status == 0);
+    return std::vector{result.number("/atoms"), result.number("/patches"),
+                       result.number("/computes")};
+  };
+  CHECK(counts(cell, "--skin=0") == std::vector<double>{1000, 8, 112});
+  CHECK(counts(cell, "--skin=1") == std::vector<double>{1000, 1, 14});
+  CHECK(counts(cell, "--two-away=b") == std::vector<double>{1000, 16, 368});
+  CHECK(counts(cell + R"( pbc="T T F")", "--skin=0") == std::vector<double>{1000, 8, 76});
+  CHECK(counts("no cell", "--padding=3") == std::vector<double>{1000, 8, 36});
+
+  const std::string path = folder.write("b.xyz", crystal(cell));
+  check_refused(run_program({"md", "schedule", path, "--cutoff", "1e6"}), "cutoff: expected");
+  check_refused(
+      run_program({"md", "schedule", folder.write("c.xyz", "2\n\nAr 0 0 0\n"), "--cutoff", "9"}),
+      "c.xyz:4");
+}
+
+TEST_CASE("bench md times the sizes that it is given") {
+  const auto result = run_program({"bench", "md", "--atoms", "500", "--computes", "99", "--json"});
+  REQUIRE(result.status == 0);
+  CHECK(result.text("/results/0/size") == "500 atoms");
+  CHECK(result.text("/results/1/size") == "99 computes");
+  check_refused(run_program({"bench", "md", "--computes", "0"}), "--computes");
+}
+
+} // namespace tercet::test
