@@ -15,6 +15,14 @@ function(tercet_set_build_options target)
   endif()
 endfunction()
 
+# For a target that includes no Kokkos. hipcc would otherwise compile it for the GPU as well.
+function(tercet_set_host_build_options target)
+  tercet_set_build_options(${target})
+  if(Kokkos_ENABLE_HIP)
+    target_compile_options(${target} PRIVATE -xc++)
+  endif()
+endfunction()
+
 # tercet_add_library(<name> <source>...) makes Tercet::<name> from the current directory.
 function(tercet_add_library name)
   add_library(tercet_${name} STATIC ${ARGN})

@@ -7,7 +7,7 @@ target_link_libraries(tercet_test_support PUBLIC Catch2::Catch2 tercet_io
                       PRIVATE nlohmann_json::nlohmann_json libzip::zip ZLIB::ZLIB)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
                             TERCET_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared")
-tercet_set_build_options(tercet_test_support)
+tercet_set_host_build_options(tercet_test_support)
 
 add_library(tercet_test_main OBJECT main.cpp)
 target_link_libraries(tercet_test_main PUBLIC Kokkos::kokkos tercet_test_support)

@@ -7,8 +7,8 @@ tercet_set_build_options(tercet_machine)
 add_library(tercet_shell STATIC builtins.cpp print.cpp shell.cpp)
 target_link_libraries(tercet_shell PUBLIC tercet_io tercet_machine
                       PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-tercet_set_build_options(tercet_shell)
-# Nothing here is hot, and optimising CLI11 doubles the time that it takes to compile.
+tercet_set_host_build_options(tercet_shell)
+# Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(tercet_shell PRIVATE -O0)
 
 add_executable(

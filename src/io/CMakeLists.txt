@@ -19,4 +19,4 @@ add_library(
 )
 target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(tercet_io PRIVATE libzip::zip ZLIB::ZLIB)
-tercet_set_build_options(tercet_io)
+tercet_set_host_build_options(tercet_io)
