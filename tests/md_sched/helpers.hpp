@@ -48,9 +48,9 @@ inline std::vector<std::vector<int>> bins_of(const PatchGrid& grid,
   const auto first = to_host(exec, first_view);
   REQUIRE(first.front() == 0);
   REQUIRE(first.back() == std::ssize(positions));
-  std::vector<std::vector<int>> bins;
+  std::vector<std::vector<int>> bins(grid.patch_count());
   for (Index pid = 0; pid < grid.patch_count(); ++pid) {
-    bins.emplace_back(atoms.begin() + first[pid], atoms.begin() + first[pid + 1]);
+    bins[pid].assign(atoms.begin() + first[pid], atoms.begin() + first[pid + 1]);
   }
   return bins;
 }

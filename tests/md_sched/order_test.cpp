@@ -270,7 +270,8 @@ TEST_CASE("applying a plan neither allocates nor fences globally") {
   Kokkos::fence("a global fence");
   tools::set_allocate_data_callback(nullptr);
   tools::set_begin_fence_callback(nullptr);
-  CHECK(while_applying == std::vector<std::string>{});
+  CAPTURE(while_applying);
+  CHECK(while_applying.empty());
   CHECK(events.size() > while_applying.size());
 }
 
