@@ -9,10 +9,6 @@ function(tercet_add_example name module)
   endif()
 endfunction()
 
-# grid
-
-# lattice
+tercet_add_example(01_collocate grid)
 tercet_add_example(02_contract lattice)
-
-# md_sched
 tercet_add_example(03_order_computes md_sched)

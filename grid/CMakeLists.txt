@@ -7,6 +7,7 @@ set(host_sources
     src/operators.cpp
     src/overlap.cpp
     src/plan.cpp
+    src/product.cpp
     src/shell_tables.cpp
     src/tabulate.cpp)
 tercet_add_module(grid SOURCES src/collocate.cpp src/integrate.cpp src/matrix_side.cpp

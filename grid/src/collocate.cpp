@@ -11,24 +11,21 @@
 namespace tercet::grid {
 namespace detail {
 
-template <class Real, class... Bands>
+template <class Real>
 void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra) {
   const Summary& summary = plan.summary;
   const auto& tables = plan.tables;
   Real* boxes = workspace<Real>(plan.stage);
   Real* spare_tiles = boxes + summary.box_size;
   bool accumulate = false;
-  const auto launch = [&]<class Degrees>(Degrees) {
-    if (summary.has_tasks_in<Degrees>(extra)) {
-      for_each_warp("tercet::grid::collocate::tiles", exec, summary.parts,
-                    CollocateTiles<Real, Degrees>{
-                        tables.parts, tables.levels, tables.bin_starts, tables.probes,
-                        tables.gaussians, summary.polynomials(extra),
-                        workspace<Real>(plan.polynomials), boxes, spare_tiles, accumulate});
-      accumulate = true;
-    }
-  };
-  (launch(Bands{}), ...);
+  for_each_pass<Real>(summary, extra, [&]<class ThePass>(ThePass /*pass*/) {
+    for_each_warp(
+        "tercet::grid::collocate::tiles", exec, summary.parts,
+        CollocateTiles<ThePass>{tables.parts, tables.levels, tables.bin_starts, tables.probes,
+                                tables.gaussians, summary.polynomials(extra),
+                                workspace<Real>(plan.polynomials), boxes, spare_tiles, accumulate});
+    accumulate = true;
+  });
   Kokkos::parallel_for(
       "tercet::grid::collocate::merge",
       RangePolicy<>(exec, 0, summary.split_tiles * MergeTiles<Real>::items_per_tile),
@@ -45,8 +42,7 @@ void collocate(const ExecutionSpace& exec, const PlanData& plan, const View<cons
   require_disjoint("grids", grids, "matrix", matrix);
 
   matrix_to_polynomials(exec, plan, op, matrix.data());
-  constexpr int unrolled = max_unrolled_degree<Real>;
-  collocate_boxes<Real, Band<0, unrolled>, Band<unrolled + 1, max_degree>>(exec, plan, op.raise);
+  collocate_boxes<Real>(exec, plan, op.raise);
   for (const LevelRecord& level : plan.summary.level_records) {
     for_each_warp("tercet::grid::collocate::fold", exec,
                   Index{level.local_points[1]} * level.local_points[2],

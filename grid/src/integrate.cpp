@@ -11,18 +11,6 @@
 namespace tercet::grid {
 namespace detail {
 
-template <class Real, class Degrees>
-void integrate_band(const ExecutionSpace& exec, const PlanData& plan, int extra) {
-  if constexpr (Degrees::first <= Degrees::last) {
-    if (plan.summary.has_tasks_in<Degrees>(extra)) {
-      for_each_warp("tercet::grid::integrate::tasks", exec, plan.summary.tasks,
-                    IntegrateTasks<Real, Degrees>{
-                        plan.tables.levels, plan.tables.gaussians, plan.summary.polynomials(extra),
-                        workspace<Real>(plan.stage), workspace<Real>(plan.polynomials)});
-    }
-  }
-}
-
 template <class Real>
 void check_derivatives(const PlanData& plan, const View<const Real*>& potential,
                        const View<const Real*>& density, const View<Real*>& matrix,
@@ -64,12 +52,12 @@ void integrate(const ExecutionSpace& exec, const PlanData& plan, const View<cons
                   Index{level.stored_rows()} * level.extent[2],
                   Unfold<Real>{{}, level, potential.data(), workspace<Real>(plan.stage)});
   }
-  // On a GPU the low degrees get a kernel of their own, which needs fewer registers.
-  constexpr int unrolled = max_unrolled_degree<Real>;
-  constexpr int low = on_gpu ? 4 : unrolled;
-  integrate_band<Real, Band<0, low>>(exec, plan, extra);
-  integrate_band<Real, Band<low + 1, unrolled>>(exec, plan, extra);
-  integrate_band<Real, Band<unrolled + 1, max_degree>>(exec, plan, extra);
+  for_each_pass<Real>(plan.summary, extra, [&]<class ThePass>(ThePass /*pass*/) {
+    for_each_warp("tercet::grid::integrate::tasks", exec, plan.summary.tasks,
+                  IntegrateTasks<ThePass>{
+                      plan.tables.levels, plan.tables.gaussians, plan.summary.polynomials(extra),
+                      workspace<Real>(plan.stage), workspace<Real>(plan.polynomials)});
+  });
   moments_to_matrix(exec, plan, op, extra, density.data(), matrix, derivatives);
 }
 

@@ -56,7 +56,7 @@ Shear shear_of(const Mat3& step) {
   const double along_y = dot(step[1], step[2]) / c2;
   const Vec3 a = displaced(step[0], -along_x, step[2]);
   const Vec3 b = displaced(step[1], -along_y, step[2]);
-  return {along_x, along_y, dot(a, a) / c2, 2 * dot(a, b) / c2, dot(b, b) / c2};
+  return {along_x, along_y, dot(a, a) / c2, 2 * dot(a, b) / c2, dot(b, b) / c2, c2, 1 / c2};
 }
 
 Index count_candidates(const LevelRecord& level, const int* bin_starts, const Int3& corner) {

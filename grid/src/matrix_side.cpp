@@ -59,7 +59,8 @@ void moments_to_matrix(const ExecutionSpace& exec, const PlanData& plan, const O
   for_each_pair("tercet::grid::integrate::pairs", exec, plan,
                 kernel.scratch_size(summary.largest_l), kernel);
 
-  Kokkos::deep_copy(exec, matrix, Real(0));
+  Kokkos::parallel_for("tercet::grid::integrate::clear",
+                       RangePolicy<>(exec, 0, summary.matrix_size), Clear<Real>{matrix.data()});
   const int items_per_block =
       on_gpu ? std::max(1, ceil_div(summary.largest_block, warp_width)) * warp_width : 1;
   using Schedule = Kokkos::Schedule<std::conditional_t<on_gpu, Kokkos::Static, Kokkos::Dynamic>>;

@@ -271,6 +271,7 @@ private:
     for (std::size_t sorted = 0; sorted < order.size(); ++sorted) {
       Gaussian& gaussian = tables_.gaussians[sorted] = placed_[order[sorted]];
       gaussian.slot = kept_[order[sorted]].place = summary_.tasks_of_degree[gaussian.degree]++;
+      summary_.occurs[gaussian.stepped() ? 1 : 0][gaussian.degree] = true;
       tables_.probes[sorted] = {{gaussian.centre[0], gaussian.centre[1], gaussian.centre[2]},
                                 static_cast<float>(1.002 * gaussian.radius)};
     }

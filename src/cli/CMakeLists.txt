@@ -11,23 +11,17 @@ tercet_set_host_build_options(tercet_shell)
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(tercet_shell PRIVATE -O0)
 
-add_executable(
-  tercet_program
-  main.cpp
-  # grid
-
-  # lattice
-  lattice.cpp
-  lattice_contract.cpp
-
-  # md_sched
-  md.cpp
-  md_generated.cpp
-  md_order.cpp
-  md_schedule.cpp
-
-)
-target_link_libraries(tercet_program PRIVATE tercet_shell Tercet::tercet)
+set(grid_sources grid.cpp grid_bench.cpp grid_case.cpp grid_peer.cpp grid_replay.cpp grid_water.cpp)
+set(lattice_sources lattice.cpp lattice_contract.cpp)
+set(md_sources md.cpp md_generated.cpp md_order.cpp md_schedule.cpp)
+add_executable(tercet_program main.cpp ${grid_sources} ${lattice_sources} ${md_sources})
+target_link_libraries(tercet_program PRIVATE tercet_shell tercet_cp2k_adapter Tercet::tercet
+                                             ${CMAKE_DL_LIBS})
+# One unit a module, since each file that includes Kokkos is slow to start.
+set_source_files_properties(${grid_sources} PROPERTIES UNITY_GROUP grid)
+set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)
+set_source_files_properties(${md_sources} PROPERTIES UNITY_GROUP md)
+set_target_properties(tercet_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_target_properties(tercet_program PROPERTIES OUTPUT_NAME tercet RUNTIME_OUTPUT_DIRECTORY
                                                 "${PROJECT_BINARY_DIR}")
 tercet_set_build_options(tercet_program)

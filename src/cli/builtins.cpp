@@ -61,13 +61,19 @@ void run_bench(const std::vector<Module>& modules, Report& report) {
                {"percent_of_limit", "% of limit"},
                {"gb_per_s", "GB/s"},
                {"gflop_per_s", "GFLOP/s"}}};
+  const bool with_peer =
+      std::ranges::any_of(rows, [](const BenchRow& row) { return row.peer_seconds > 0; });
+  table.columns.emplace_back("peer_seconds", with_peer ? "peer" : "");
+  table.columns.emplace_back("speedup", with_peer ? "speedup" : "");
   for (const BenchRow& row : rows) {
     const double limit = std::max(row.bytes / bandwidth, row.flops / fma_rate);
     table.rows.push_back({row.name, row.size, Seconds{row.seconds},
                           if_counted(limit, Seconds{limit}),
                           if_counted(limit, 100 * limit / row.seconds),
                           if_counted(row.bytes, row.bytes / row.seconds / 1e9),
-                          if_counted(row.flops, row.flops / row.seconds / 1e9)});
+                          if_counted(row.flops, row.flops / row.seconds / 1e9),
+                          if_counted(row.peer_seconds, Seconds{row.peer_seconds}),
+                          if_counted(row.peer_seconds, row.peer_seconds / row.seconds)});
   }
   const Info machine = info();
   report.set("backend", machine.backend);

@@ -8,7 +8,7 @@ namespace {
 
 namespace md = md_sched;
 
-struct Arguments {
+struct ScheduleArguments {
   std::string input;
   std::string two_away;
   md::PatchOptions patches;
@@ -47,7 +47,7 @@ void schedule(const io::Structure& structure, const md::PatchOptions& options, R
   report.set("seconds", Seconds{seconds});
 }
 
-void run(const Arguments& args, Report& report) {
+void run_schedule(const ScheduleArguments& args, Report& report) {
   md::PatchOptions options = args.patches;
   for (int d = 0; d < 3; ++d) {
     options.two_away[d] = args.two_away.find("abc"[d]) != std::string::npos;
@@ -64,7 +64,7 @@ void run(const Arguments& args, Report& report) {
 } // namespace
 
 Command md_schedule_command() {
-  const auto args = std::make_shared<Arguments>();
+  const auto args = std::make_shared<ScheduleArguments>();
   return {.name = "schedule",
           .summary = "Cut a structure into patches, and order their computes",
           .example = "tercet md schedule protein.pdb.gz --cutoff 12",
@@ -86,7 +86,7 @@ Command md_schedule_command() {
                        .help = "The axes along which patches are halved",
                        .value = &args->two_away,
                        .choices = {"a", "b", "c", "ab", "ac", "bc", "abc"}}},
-          .run = [args](Report& report) { run(*args, report); }};
+          .run = [args](Report& report) { run_schedule(*args, report); }};
 }
 
 } // namespace tercet::cli

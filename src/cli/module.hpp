@@ -78,8 +78,9 @@ struct BenchRow {
   std::string name;
   std::string size; ///< In words, such as "32^3x64".
   double seconds = 0;
-  double bytes = 0; ///< That must be read plus written; 0 if not counted.
-  double flops = 0; ///< In double precision, two per FMA; 0 if not counted.
+  double bytes = 0;        ///< That must be read plus written; 0 if not counted.
+  double flops = 0;        ///< In double precision, two per FMA; 0 if not counted.
+  double peer_seconds = 0; ///< Another code's time for the same work; 0 if there is none.
 };
 
 /// `tercet bench MODULE ...`. Plain `tercet bench` runs it with its defaults.

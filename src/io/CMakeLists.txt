@@ -3,20 +3,14 @@ add_library(
   tercet_io STATIC
   array.cpp
   file.cpp
+  grid_task.cpp
+  gro.cpp
   npy.cpp
   npz.cpp
-  # grid
-
-  # lattice
-
-  # md_sched
-  gro.cpp
   pdb.cpp
   structure.cpp
   text_reader.cpp
-  xyz.cpp
-
-)
+  xyz.cpp)
 target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(tercet_io PRIVATE libzip::zip ZLIB::ZLIB)
 tercet_set_host_build_options(tercet_io)

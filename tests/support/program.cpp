@@ -19,12 +19,11 @@ nlohmann::json value_at(const std::string& json, const std::string& pointer) {
   return nlohmann::json::parse(json).at(nlohmann::json::json_pointer(pointer));
 }
 
-/// Relative to the running test, so that a build tree can be copied to a machine with a GPU.
-std::string program_path(const std::string& name) {
+} // namespace
+
+std::string built_file(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / name;
 }
-
-} // namespace
 
 double ProgramResult::number(const std::string& pointer) const {
   return value_at(out, pointer).get<double>();
@@ -36,7 +35,7 @@ std::string ProgramResult::text(const std::string& pointer) const {
 }
 
 ProgramResult run_program(std::vector<std::string> arguments, const std::string& name) {
-  std::string program = program_path(name);
+  std::string program = built_file(name);
   std::vector<char*> argv{program.data()};
   for (auto& argument : arguments) {
     argv.push_back(argument.data());

@@ -18,6 +18,9 @@ struct ProgramResult {
   [[nodiscard]] std::string text(const std::string& pointer) const;
 };
 
+/// A file of the build tree, found from the running test, so that the tree can be moved.
+std::string built_file(const std::string& name);
+
 /// Runs a program, named relative to the build tree. For `tercet`, give the test RUNS_PROGRAM.
 ProgramResult run_program(std::vector<std::string> arguments, const std::string& name = "tercet");
 

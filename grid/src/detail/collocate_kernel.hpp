@@ -3,10 +3,8 @@
 // Polynomials times Gaussians to the boxes. A warp owns a tile and gathers the tasks that touch it,
 // in a fixed order, so there are no atomics and the result repeats bit for bit.
 
-#include "detail/columns.hpp"
+#include "detail/passes.hpp"
 #include "detail/plan_data.hpp"
-
-#include <Kokkos_BitManipulation.hpp>
 
 namespace tercet::grid::detail {
 
@@ -21,7 +19,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool may_touch(const Probe& probe, const LevelRecord
   for (int d = 0; d < 3; ++d) {
     low[d] = static_cast<float>(corner[d] - 1 - probe.centre[d]);
     high[d] = low[d] + static_cast<float>(tile_edge(d));
-    gap[d] = Kokkos::fmax(low[d], Kokkos::fmin(high[d], 0.0F));
+    gap[d] = Kokkos::clamp(0.0F, low[d], high[d]);
     near &= Kokkos::fabs(gap[d]) <= probe.radius * level.planes_per_bohr[d];
   }
   float gap2 = 0;
@@ -30,17 +28,17 @@ KOKKOS_FORCEINLINE_FUNCTION bool may_touch(const Probe& probe, const LevelRecord
     const float normal =
         level.metric[d][0] * gap[0] + level.metric[d][1] * gap[1] + level.metric[d][2] * gap[2];
     gap2 += normal * gap[d];
-    distance += Kokkos::fmin(normal * low[d], normal * high[d]);
+    distance += Kokkos::min(normal * low[d], normal * high[d]);
   }
   return near && (distance <= 0 || distance * distance <= probe.radius * probe.radius * gap2);
 }
 
-/// One thread's values of a tile: [strip][plane][row].
+/// One thread's values of a tile: [strip][row][plane], padded against cache conflicts.
 template <class Real>
 struct TileValues {
   static constexpr int strips = tile_x / strip<Real>;
   static constexpr int rows = tile_y / row_ranks;
-  Lanes<Real> at[strips][tile_z][rows];
+  Lanes<Real> at[strips][rows][tile_z + (on_gpu ? 0 : 1)];
 
   /// Calls f(value, x, y, z) with the position in the tile of the value's first lane.
   template <class F>
@@ -51,7 +49,7 @@ struct TileValues {
       for (int k = 0; k < tile_z; ++k) {
         TERCET_UNROLL
         for (int r = 0; r < rows; ++r) {
-          f(at[s][k][r], place.column(), place.row(r), k);
+          f(at[s][r][k], place.column(), place.row(r), k);
         }
       }
     }
@@ -63,7 +61,7 @@ struct TileValues {
 template <class F>
 KOKKOS_FORCEINLINE_FUNCTION void for_tile_planes(Interval planes, const F& f) {
   if constexpr (on_gpu) {
-    constexpr int group = 2;
+    constexpr int group = 4;
     TERCET_UNROLL
     for (int first = 0; first < tile_z; first += group) {
       if (planes.first < first + group && planes.last >= first) {
@@ -80,28 +78,24 @@ KOKKOS_FORCEINLINE_FUNCTION void for_tile_planes(Interval planes, const F& f) {
   }
 }
 
-inline constexpr int tile_table_edge = tile_x > tile_y   ? (tile_x > tile_z ? tile_x : tile_z)
-                                       : tile_y > tile_z ? tile_y
-                                                         : tile_z;
-
 /// Adds polynomial times Gaussian to one patch of a tile.
-template <int Degree, int Rows, class Real, class Shape>
+template <int Degree, int Rows, class Real, class Shape, class Tables>
 KOKKOS_FORCEINLINE_FUNCTION void
-collocate_patch(const Shape& shape, const typename Shape::Tables& tables, int run_time_degree,
+collocate_patch(const Shape& shape, const Tables& tables, int run_time_degree,
                 const Real* __restrict__ polynomial, PatchPlace place, TileValues<Real>& tile) {
   typename Shape::template Columns<Rows> columns(shape, tables, place);
   if (columns.planes.empty()) {
     return;
   }
   const int degree = Degree == any_degree ? run_time_degree : Degree;
-  const Lanes<Real> x = load_lanes(&tables.offset[0][place.column()]);
-  const Lanes<Real> x_factor = load_lanes(&tables.factor[0][place.column()]);
+  const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.column()]);
+  const Lanes<Real> x_factor = load_lanes(&tables.factor[Tables::x + place.column()]);
   Real y[Rows];
   Lanes<Real> factor[Rows];
   TERCET_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    y[r] = tables.offset[1][place.row(r)];
-    factor[r] = x_factor * tables.factor[1][place.row(r)];
+    y[r] = tables.offset[Tables::y + place.row(r)];
+    factor[r] = x_factor * tables.factor[Tables::y + place.row(r)];
   }
 
   // Horner's rule in x and y leaves each column a polynomial in z.
@@ -132,8 +126,8 @@ collocate_patch(const Shape& shape, const typename Shape::Tables& tables, int ru
   }
 
   for_tile_planes(columns.planes, [&](int k) {
-    const Real z = tables.offset[2][k];
-    const Real z_factor = tables.factor[2][k];
+    const Real z = tables.offset[Tables::z + k];
+    const Real z_factor = tables.factor[Tables::z + k];
     TERCET_UNROLL
     for (int r = 0; r < Rows; ++r) {
       Lanes<Real> value = line[r][degree];
@@ -142,16 +136,15 @@ collocate_patch(const Shape& shape, const typename Shape::Tables& tables, int ru
         value = value * z + line[r][n];
       }
       const auto covered = columns.covers(tables, r, k);
-      const auto weight = columns.weigh(r, covered, z_factor);
-      Lanes<Real>& sum = tile.at[place.x / strip<Real>][k][place.y / row_ranks + r];
-      sum = covered ? sum + value * weight : sum;
+      add_product_where(covered, tile.at[place.x / strip<Real>][place.y / row_ranks + r][k], value,
+                        columns.weigh(r, covered, z_factor));
     }
   });
 }
 
 /// Adds one task to a tile.
-template <int Degree, class Real, class Shape>
-TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const typename Shape::Tables& tables,
+template <int Degree, class Real, class Shape, class Tables>
+TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const Tables& tables,
                                           const Window& window, int degree, const Real* polynomial,
                                           TileValues<Real>& tile) {
   constexpr int rows =
@@ -164,11 +157,25 @@ TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const typename Sha
   }
 }
 
-template <class Real, class Degrees>
+template <class ThePass>
 struct CollocateTiles {
-  using Scratch = AxisTables<Real, tile_table_edge>;
+  using Real = typename ThePass::Real;
+  using Shape = typename ThePass::Shape;
+  using Degrees = typename ThePass::Degrees;
+  using Tables = AxisTables<Real, tile_x, tile_y, tile_z>;
+  static constexpr int group = !on_gpu || Degrees::last == max_degree ? 1
+                               : Degrees::last <= 4                   ? 4
+                                                                      : 2;
+
+  struct Scratch {
+    static constexpr int capacity =
+        on_gpu ? ceil_div(cartesian_count(Degrees::last), warp_width) * warp_width : 1;
+    Tables tables[group];
+    Real polynomials[group][capacity];
+  };
+
   static constexpr int warps_per_team = 1;
-  static constexpr int resident_teams = Degrees::last <= 4 ? 16 : 12;
+  static constexpr int resident_teams = Degrees::last > 4 ? 8 : Shape::stepped ? 16 : 12;
   static constexpr int items_per_turn = 1;
 
   View<const TilePart*> parts;
@@ -182,7 +189,7 @@ struct CollocateTiles {
   Real* spare_tiles;
   bool accumulate; ///< Onto what another band of degrees has left.
 
-  KOKKOS_FUNCTION void operator()(Index item, Scratch& tables) const {
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
     const TilePart part = parts(item);
     const LevelRecord& level = levels(part.level);
     const auto stored = [&](int x, int y, int z) {
@@ -206,7 +213,7 @@ struct CollocateTiles {
         const Interval row = gaussians_in_row(level, bin_starts.data(), x_bins, y, z);
         const int batches = ceil_div(row.size(), warp_width);
         for (; skip < batches; skip += part.count) {
-          gather_batch(level, part.corner, row.first + skip * warp_width, row.last, tables, tile);
+          gather_batch(level, part.corner, row.first + skip * warp_width, row.last, scratch, tile);
         }
         skip -= batches;
       }
@@ -219,45 +226,97 @@ struct CollocateTiles {
 
   /// Each thread tests one candidate; then the whole warp adds those that passed.
   KOKKOS_FORCEINLINE_FUNCTION void gather_batch(const LevelRecord& level, const Int3& corner,
-                                                int first, int last, Scratch& tables,
+                                                int first, int last, Scratch& scratch,
                                                 TileValues<Real>& tile) const {
-    const int mine = first + Warp::rank();
-    bool wanted = mine <= last && may_touch(probes.data()[mine], level, corner);
+    const Gaussian* batch = gaussians.data() + first;
+    const int mine = Warp::rank();
     Index my_offset = 0;
+    int my_degree = 0;
+    bool wanted = first + mine <= last && may_touch(probes.data()[first + mine], level, corner);
     if (wanted) {
-      const Gaussian& gaussian = gaussians.data()[mine];
-      wanted = Degrees::contains(gaussian.degree + layout.extra);
-      my_offset = layout.offset(gaussian.degree, gaussian.slot);
-      prefetch(&gaussian);
+      wanted = ThePass::serves(batch[mine], layout.extra);
+      my_offset = layout.offset(batch[mine].degree, batch[mine].slot);
+      my_degree = batch[mine].degree + layout.extra;
+      prefetch(&batch[mine]);
       prefetch(polynomials + my_offset);
     }
-    for (Warp::Votes hits = Warp::ballot(wanted); hits != 0; hits &= hits - 1) {
-      const int rank = Kokkos::Experimental::countr_zero_builtin(hits);
-      add(gaussians.data()[first + rank], polynomials + Warp::from(my_offset, rank), level, corner,
-          tables, tile);
+    if constexpr (on_gpu) {
+      for (Warp::Votes hits = Warp::ballot(wanted); hits != 0;) {
+        add_group(batch, hits, my_offset, my_degree, level, corner, scratch, tile);
+      }
+    } else {
+      Window window{corner, {}};
+      if (wanted && clip(*batch, window)) {
+        Shape::tabulate(*batch, level, window, scratch.tables[0]);
+        add(*batch, level, window, scratch.tables[0], my_degree, polynomials + my_offset, tile);
+      }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(const Gaussian& gaussian, const Real* polynomial,
-                                       const LevelRecord& level, const Int3& corner,
-                                       Scratch& tables, TileValues<Real>& tile) const {
-    Window window{corner, {{0, tile_x - 1}, {0, tile_y - 1}, {0, tile_z - 1}}};
-    if constexpr (!on_gpu) {
-      for (int d = 0; d < 3; ++d) {
-        const Interval bounds = gaussian.bounds(d);
-        window.used[d] =
-            intersection(window.used[d], {bounds.first - corner[d], bounds.last - corner[d]});
-        if (window.used[d].empty()) {
-          return;
-        }
+  /// Takes the next few of `hits`. Their loads and exponentials are issued together, so that each
+  /// hides the others' latency.
+  KOKKOS_FORCEINLINE_FUNCTION void add_group(const Gaussian* batch, Warp::Votes& hits,
+                                             Index my_offset, int my_degree,
+                                             const LevelRecord& level, const Int3& corner,
+                                             Scratch& scratch, TileValues<Real>& tile) const {
+    const Window window{corner, {{0, tile_x - 1}, {0, tile_y - 1}, {0, tile_z - 1}}};
+    constexpr int turns = ceil_div(Scratch::capacity, warp_width);
+    Real coefficients[group][turns];
+    int ranks[group];
+    Warp::Votes ahead = hits;
+    TERCET_UNROLL
+    for (int g = 0; g < group; ++g, ahead &= ahead - 1) {
+      ranks[g] = Warp::first(ahead != 0 ? ahead : hits);
+      const Real* polynomial = polynomials + Warp::from(my_offset, ranks[g]);
+      const int count = cartesian_count(Warp::from(my_degree, ranks[g]));
+      TERCET_UNROLL
+      for (int t = 0; t < turns; ++t) {
+        const int i = t * warp_width + Warp::rank();
+        coefficients[g][t] = i < count ? polynomial[i] : 0;
       }
-      window.used[1] = whole_patches(window.used[1], max_patch_height, tile_y);
     }
-    const int degree = gaussian.degree + layout.extra;
-    with_shape(gaussian, level, window, tables, [&](const auto& shape) {
-      Degrees::dispatch(degree, [&](auto fixed) {
-        collocate_window<decltype(fixed)::value>(shape, tables, window, degree, polynomial, tile);
-      });
+    Warp::sync();
+    TERCET_UNROLL
+    for (int g = 0; g < group; ++g) {
+      Shape::tabulate(batch[ranks[g]], level, window, scratch.tables[g]);
+    }
+    TERCET_UNROLL
+    for (int g = 0; g < group; ++g) {
+      TERCET_UNROLL
+      for (int t = 0; t < turns; ++t) {
+        scratch.polynomials[g][t * warp_width + Warp::rank()] = coefficients[g][t];
+      }
+    }
+    Warp::sync();
+    TERCET_NO_UNROLL
+    for (int g = 0; g < group && hits != 0; ++g, hits &= hits - 1) {
+      const int rank = Warp::first(hits);
+      add(batch[rank], level, window, scratch.tables[g], Warp::from(my_degree, rank),
+          scratch.polynomials[g], tile);
+    }
+  }
+
+  /// Narrows a tile's window to a task's bounds. False if nothing is left.
+  KOKKOS_FORCEINLINE_FUNCTION static bool clip(const Gaussian& gaussian, Window& window) {
+    for (int d = 0; d < 3; ++d) {
+      const Interval bounds = gaussian.bounds(d);
+      window.used[d] = intersection(
+          {0, tile_edge(d) - 1}, {bounds.first - window.corner[d], bounds.last - window.corner[d]});
+      if (window.used[d].empty()) {
+        return false;
+      }
+    }
+    window.used[1] = whole_patches(window.used[1], tile_y);
+    return true;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Gaussian& gaussian, const LevelRecord& level,
+                                              const Window& window, const Tables& tables,
+                                              int degree, const Real* polynomial,
+                                              TileValues<Real>& tile) {
+    const Shape shape(gaussian, level, window);
+    Degrees::dispatch(degree, [&](auto fixed) {
+      collocate_window<decltype(fixed)::value>(shape, tables, window, degree, polynomial, tile);
     });
   }
 };

@@ -3,14 +3,15 @@
 // The boxes to moments: sum_r V(r) x^l y^m z^n exp(-exponent |r - P|^2), with x, y and z in grid
 // steps from P. A warp owns a task, so there are no atomics and the result repeats bit for bit.
 
-#include "detail/columns.hpp"
+#include "detail/passes.hpp"
 #include "detail/plan_data.hpp"
 
 namespace tercet::grid::detail {
 
 template <class Real, int Degree>
 struct MomentScratch {
-  AxisTables<Real, window_edge> tables;
+  using Tables = AxisTables<Real, window_edge, window_edge, window_edge>;
+  Tables tables;
   /// A strip's sums over y and z, [powers of y and z][x]; padded against bank conflicts.
   Real strip_sums[shell_size(Degree)][strip<Real> + (on_gpu ? 1 : 0)];
   Lanes<Real> moments[cartesian_count(Degree)];
@@ -18,11 +19,10 @@ struct MomentScratch {
 
 /// Adds one patch to `sums`, which are ordered like the monomials y^m z^n of one shell.
 /// `potential` points to this thread's first column on the window's first plane.
-template <int Degree, int Rows, class Real, class Shape>
+template <int Degree, int Rows, class Real, class Shape, class Tables>
 KOKKOS_FORCEINLINE_FUNCTION void
-integrate_patch(const Shape& shape, const typename Shape::Tables& tables, int run_time_degree,
-                PatchPlace place, const Real* __restrict__ potential, int plane_stride,
-                Lanes<Real>* sums) {
+integrate_patch(const Shape& shape, const Tables& tables, int run_time_degree, PatchPlace place,
+                const Real* __restrict__ potential, int plane_stride, Lanes<Real>* sums) {
   typename Shape::template Columns<Rows> columns(shape, tables, place);
   if (columns.planes.empty()) {
     return;
@@ -35,12 +35,11 @@ integrate_patch(const Shape& shape, const typename Shape::Tables& tables, int ru
     TERCET_UNROLL
     for (int r = 0; r < Rows; ++r) {
       const auto covered = columns.covers(tables, r, k);
-      const Lanes<Real> weighed =
-          columns.weigh(r, covered, load_lanes(potential + r * row_ranks * strip<Real>));
-      value[r] = covered ? weighed : Lanes<Real>{};
+      value[r] =
+          columns.weigh(r, covered, load_where(covered, potential + r * row_ranks * strip<Real>));
     }
-    const Real z = tables.offset[2][k];
-    Lanes<Real> power = tables.factor[2][k] - Lanes<Real>{};
+    const Real z = tables.offset[Tables::z + k];
+    Lanes<Real> power = tables.factor[Tables::z + k] - Lanes<Real>{};
     TERCET_UNROLL
     for (int n = 0; n <= degree; ++n, power *= z) {
       TERCET_UNROLL
@@ -52,8 +51,8 @@ integrate_patch(const Shape& shape, const typename Shape::Tables& tables, int ru
 
   TERCET_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    const Real y = tables.offset[1][place.row(r)];
-    Lanes<Real> power = tables.factor[1][place.row(r)] - Lanes<Real>{};
+    const Real y = tables.offset[Tables::y + place.row(r)];
+    Lanes<Real> power = tables.factor[Tables::y + place.row(r)] - Lanes<Real>{};
     TERCET_UNROLL
     for (int m = 0; m <= degree; ++m, power *= y) {
       TERCET_UNROLL
@@ -84,7 +83,7 @@ KOKKOS_FORCEINLINE_FUNCTION void add_strip_to_moments(int degree, int first_x, S
       TERCET_UNROLL
       for (int i = 0; i < count; ++i) {
         sum += term[i];
-        term[i] *= load_lanes(&scratch.tables.offset[0][first_x + i]);
+        term[i] *= load_lanes(&scratch.tables.offset[Scratch::Tables::x + first_x + i]);
       }
       moment = sum;
     }
@@ -111,7 +110,8 @@ TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& wind
                                     potential + y * strip<Real>, plane_stride, sums);
     }
 
-    const Lanes<Real> x_factor = load_lanes(&scratch.tables.factor[0][start.column()]);
+    const Lanes<Real> x_factor =
+        load_lanes(&scratch.tables.factor[Scratch::Tables::x + start.column()]);
     Warp::sync();
     const int count = shell_size(degree);
     TERCET_UNROLL
@@ -126,11 +126,14 @@ TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& wind
   }
 }
 
-template <class Real, class Degrees>
+template <class ThePass>
 struct IntegrateTasks {
+  using Real = typename ThePass::Real;
+  using Shape = typename ThePass::Shape;
+  using Degrees = typename ThePass::Degrees;
   using Scratch = MomentScratch<Real, Degrees::last>;
-  static constexpr int warps_per_team = Degrees::last <= 4 ? 8 : Degrees::last <= 8 ? 4 : 1;
-  static constexpr int resident_teams = 2;
+  static constexpr int warps_per_team = Degrees::last <= 4 ? 4 : Degrees::last <= 8 ? 2 : 1;
+  static constexpr int resident_teams = Degrees::last > 4 ? 4 : Shape::stepped ? 5 : 4;
   static constexpr int items_per_turn = 64;
 
   View<const LevelRecord*> levels;
@@ -142,7 +145,7 @@ struct IntegrateTasks {
   KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
     const Gaussian& gaussian = gaussians(item);
     const int degree = gaussian.degree + layout.extra;
-    if (!Degrees::contains(degree)) {
+    if (!ThePass::serves(gaussian, layout.extra)) {
       return;
     }
     const LevelRecord* level = levels.data();
@@ -166,7 +169,7 @@ struct IntegrateTasks {
             window.used[d] =
                 intersection({0, window_edge - 1}, {0, bounds[d].last - window.corner[d]});
           }
-          window.used[1] = whole_patches(window.used[1], max_patch_height, window_edge);
+          window.used[1] = whole_patches(window.used[1], window_edge);
           add(gaussian, *level, window, degree, scratch);
         }
       }
@@ -181,10 +184,12 @@ struct IntegrateTasks {
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const Gaussian& gaussian, const LevelRecord& level,
                                        const Window& window, int degree, Scratch& scratch) const {
-    with_shape(gaussian, level, window, scratch.tables, [&](const auto& shape) {
-      Degrees::dispatch(degree, [&](auto fixed) {
-        integrate_window<decltype(fixed)::value>(shape, window, level, degree, boxes, scratch);
-      });
+    Warp::sync();
+    Shape::tabulate(gaussian, level, window, scratch.tables);
+    Warp::sync();
+    const Shape shape(gaussian, level, window);
+    Degrees::dispatch(degree, [&](auto fixed) {
+      integrate_window<decltype(fixed)::value>(shape, window, level, degree, boxes, scratch);
     });
   }
 };

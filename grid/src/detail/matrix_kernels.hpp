@@ -97,6 +97,13 @@ struct MomentsToPairs {
   }
 };
 
+template <class Real>
+struct Clear {
+  Real* values;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { values[i] = 0; }
+};
+
 /// M(m, n) = sum over the block's tasks of sum_ab c_ma h_ab c_nb. A GPU thread owns one entry, and
 /// a CPU thread a whole block.
 template <class Real>

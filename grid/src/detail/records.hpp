@@ -17,6 +17,7 @@ namespace tercet::grid::detail {
 /// grid steps a, b and c.
 struct Shear {
   double along_x, along_y, xx, xy, yy;
+  double unit, inverse_unit; ///< |c|^2 and its inverse.
 };
 
 struct LevelRecord {

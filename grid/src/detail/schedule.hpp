@@ -24,7 +24,7 @@ inline constexpr int any_degree = -1;
 /// A warp collocates onto one tile, which it keeps in registers (GPU) or in cache (CPU).
 inline constexpr int tile_x = on_gpu ? 8 : 16;
 inline constexpr int tile_y = on_gpu ? 8 : 32;
-inline constexpr int tile_z = on_gpu ? 8 : 32;
+inline constexpr int tile_z = on_gpu ? 16 : 32;
 
 KOKKOS_FORCEINLINE_FUNCTION constexpr int tile_edge(int axis) {
   return axis == 0 ? tile_x : axis == 1 ? tile_y : tile_z;
@@ -88,5 +88,18 @@ struct Band {
     }
   }
 };
+
+/// Calls f(Band{}) for bands that cover all degrees. On a GPU the low degrees have their own, which
+/// needs fewer registers.
+template <class Real, class F>
+void for_each_band(const F& f) {
+  constexpr int unrolled = max_unrolled_degree<Real>;
+  constexpr int low = on_gpu && unrolled > 4 ? 4 : unrolled;
+  f(Band<0, low>{});
+  if constexpr (low < unrolled) {
+    f(Band<low + 1, unrolled>{});
+  }
+  f(Band<unrolled + 1, max_degree>{});
+}
 
 } // namespace tercet::grid::detail

@@ -64,6 +64,7 @@ struct Summary {
   std::vector<Block> blocks;
   std::vector<int> functions_per_atom;
   std::array<int, max_product_degree + 1> tasks_of_degree{};
+  std::array<std::array<bool, max_product_degree + 1>, 2> occurs{}; ///< [stepped][degree]
   Index tasks = 0, parts = 0, split_tiles = 0, spare_tiles = 0;
   Index matrix_size = 0, grid_size = 0, box_size = 0, cartesian_size = 0;
   int largest_block = 0;
@@ -77,11 +78,11 @@ struct Summary {
     return layout;
   }
 
-  /// Whether a task's degree, raised by `extra`, lies in the band.
+  /// Whether a task of this shape has a degree that, raised by `extra`, lies in the band.
   template <class Band>
-  [[nodiscard]] bool has_tasks_in(int extra) const {
+  [[nodiscard]] bool has_tasks_in(bool stepped, int extra) const {
     for (int degree = 0; degree <= max_product_degree; ++degree) {
-      if (tasks_of_degree[degree] > 0 && Band::contains(degree + extra)) {
+      if (occurs[stepped ? 1 : 0][degree] && Band::contains(degree + extra)) {
         return true;
       }
     }

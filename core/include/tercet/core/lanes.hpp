@@ -44,6 +44,12 @@ KOKKOS_FORCEINLINE_FUNCTION T exp_lanes(T x) {
   return Kokkos::exp(x);
 }
 
+/// Zero where the mask is false; the address must be valid all the same.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_where(bool mask, const T* from) {
+  return mask ? *from : 0;
+}
+
 #else
 
 #if defined(__AVX512F__)
@@ -81,6 +87,12 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> make_lanes(const F& value_of_lane) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_lanes(const T* from) {
   return *reinterpret_cast<const typename VectorOf<T>::Unaligned*>(from);
+}
+
+/// Zero where the mask is false; the address must be valid all the same.
+template <class Mask, class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_where(Mask mask, const T* from) {
+  return mask ? load_lanes(from) : Lanes<T>{};
 }
 
 template <class T>
@@ -132,6 +144,34 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
 
 template <class T>
 inline constexpr int lane_count = sizeof(Lanes<T>) / sizeof(T);
+
+// Of a select between doubles, NVIDIA's assembler makes two more instructions; of a branch, none.
+
+/// sum += a * b where the mask is true.
+template <class Mask, class V, class W>
+KOKKOS_FORCEINLINE_FUNCTION void add_product_where(Mask mask, V& sum, V a, W b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(V) == 8) {
+    asm("{.reg .pred p; setp.eq.b32 p, %3, 0; @p bra SKIP; fma.rn.f64 %0, %1, %2, %0; SKIP:}"
+        : "+d"(sum)
+        : "d"(a), "d"(b), "r"(static_cast<int>(mask)));
+  } else
+#endif
+    sum = mask ? sum + a * b : sum;
+}
+
+/// value *= factor where the mask is true.
+template <class Mask, class V, class W>
+KOKKOS_FORCEINLINE_FUNCTION void multiply_where(Mask mask, V& value, W factor) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(V) == 8) {
+    asm("{.reg .pred p; setp.eq.b32 p, %2, 0; @p bra SKIP; mul.rn.f64 %0, %0, %1; SKIP:}"
+        : "+d"(value)
+        : "d"(factor), "r"(static_cast<int>(mask)));
+  } else
+#endif
+    value = mask ? value * factor : value;
+}
 
 /// first, first + 1, ...
 template <class T>

@@ -5,10 +5,13 @@
 // Unrolls the next loop, completely if it has few turns and their number is a constant.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define TERCET_UNROLL _Pragma("unroll")
+#define TERCET_NO_UNROLL _Pragma("unroll 1")
 #elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define TERCET_UNROLL
+#define TERCET_NO_UNROLL
 #else
 #define TERCET_UNROLL _Pragma("GCC unroll 9")
+#define TERCET_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 // A large function that a GPU must inline to keep its arguments in registers, and a CPU must not.

@@ -4,6 +4,8 @@
 
 #include <tercet/core/launch.hpp>
 
+#include <Kokkos_BitManipulation.hpp>
+
 #include <string>
 
 namespace tercet::detail {
@@ -49,6 +51,15 @@ struct Warp {
 #else
     return vote ? 1U : 0U;
 #endif
+  }
+
+  /// The rank of the first and of the last thread that voted; there must be one.
+  KOKKOS_FORCEINLINE_FUNCTION static int first(Votes votes) {
+    return Kokkos::Experimental::countr_zero_builtin(votes);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static int last(Votes votes) {
+    return Kokkos::Experimental::bit_width_builtin(votes) - 1;
   }
 
   /// Thread `source`'s value.
@@ -118,9 +129,10 @@ struct WarpLauncher {
   KOKKOS_FUNCTION void operator()([[maybe_unused]] const Team& team) const {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
     __shared__ typename Kernel::Scratch scratch[Kernel::warps_per_team];
-    const Index item = Index{team.league_rank()} * Kernel::warps_per_team + team.team_rank();
+    const int warp = Kernel::warps_per_team == 1 ? 0 : team.team_rank();
+    const Index item = Index{team.league_rank()} * Kernel::warps_per_team + warp;
     if (item < count) {
-      kernel(item, scratch[team.team_rank()]);
+      kernel(item, scratch[warp]);
     }
 #endif
   }

@@ -1,0 +1,12 @@
+#pragma once
+
+// Everything in the grid module but the serial reference.
+
+#include <tercet/core/views.hpp>
+#include <tercet/grid/bounds.hpp>
+#include <tercet/grid/collocate.hpp>
+#include <tercet/grid/integrate.hpp>
+#include <tercet/grid/plan.hpp>
+#include <tercet/grid/polynomial.hpp>
+#include <tercet/grid/product.hpp>
+#include <tercet/grid/system.hpp>

@@ -1,0 +1,93 @@
+#pragma once
+
+// A window is the block of a box in which a warp works on a task: a tile, or a part of the task's
+// bounds. Positions are counted from its corner.
+//
+// A shape says which points of a window a Gaussian covers and what its value is there, for
+// collocate and integrate alike. It has
+//   tabulate(gaussian, level, window, tables)   fills the window's tables;
+//   a constructor from (gaussian, level, window);
+//   Columns<Rows>(shape, tables, place)         one thread's columns of a patch, with
+//     planes                  an Interval that holds every covered point of the warp's patch,
+//     covers(tables, r, k)    a mask of the lanes whose point on plane k is covered,
+//     weigh(r, mask, value)   value times what the tables' factors leave of the Gaussian; it is
+//                             called once for each of the planes, in rising order.
+
+#include "detail/records.hpp"
+
+namespace tercet::grid::detail {
+
+struct Window {
+  Int3 corner;      ///< In the box.
+  Interval used[3]; ///< The indices that the task may cover.
+};
+
+/// What depends on one coordinate alone. The entries of x, y and z follow each other.
+template <class Real, int EdgeX, int EdgeY, int EdgeZ>
+struct alignas(64) AxisTables {
+  using value_type = Real;
+  static constexpr int x = 0;
+  static constexpr int y = EdgeX;
+  static constexpr int z = EdgeX + EdgeY;
+  static constexpr int size = EdgeX + EdgeY + EdgeZ;
+
+  Real offset[size]; ///< From P, in grid steps.
+  Real factor[size]; ///< The Gaussian's value contains the product of the three.
+  Real far[size];    ///< Stepped spheres: the squared distance.
+  Real near[size];   ///< The same, less the tolerance.
+};
+
+/// Calls f(axis, entry, steps from the Gaussian's `centre`) for a window's entries, a lane each.
+template <class Tables, class F>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(const Gaussian& gaussian, const Window& window,
+                                                const F& f) {
+  using Real = typename Tables::value_type;
+  const auto of_axis = [](int axis, int x, int y, int z) {
+    return axis == 0 ? x : axis == 1 ? y : z;
+  };
+  const auto visit = [&](int axis, int entry) {
+    const int index = entry + of_axis(axis, window.corner[0] - Tables::x,
+                                      window.corner[1] - Tables::y, window.corner[2] - Tables::z);
+    f(axis, entry, count_from<Real>(index - gaussian.centre[axis]));
+  };
+  if constexpr (on_gpu) {
+    TERCET_UNROLL
+    for (int first = 0; first < Tables::size; first += warp_width) {
+      const int entry = first + Warp::rank();
+      if (first + warp_width <= Tables::size || entry < Tables::size) {
+        visit(entry < Tables::y ? 0 : entry < Tables::z ? 1 : 2, entry);
+      }
+    }
+  } else {
+    constexpr int width = lane_count<Real>;
+    TERCET_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      const Interval used = window.used[axis];
+      for (int i = used.first & -width; i <= used.last; i += width) {
+        visit(axis, of_axis(axis, Tables::x, Tables::y, Tables::z) + i);
+      }
+    }
+  }
+}
+
+/// This thread's place in the patch whose corner is (x, y).
+struct PatchPlace {
+  int x, y;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int column() const {
+    return x + (Warp::rank() & (x_ranks - 1));
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row(int r) const {
+    return y + static_cast<int>(static_cast<unsigned>(Warp::rank()) / x_ranks) + r * row_ranks;
+  }
+};
+
+/// Widens the rows of a window to whole patches, without leaving [0, edge).
+KOKKOS_FORCEINLINE_FUNCTION Interval whole_patches(Interval rows, int edge) {
+  const int count = ceil_div(rows.size(), max_patch_height) * max_patch_height;
+  const int first = rows.first + count <= edge ? rows.first : edge - count;
+  return {first, first + count - 1};
+}
+
+} // namespace tercet::grid::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/module.hpp"
+
+namespace tercet::cli {
+
+Command grid_replay_command();
+Bench grid_bench();
+
+} // namespace tercet::cli

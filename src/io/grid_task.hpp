@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tercet::io {
+
+/// One product with its results, as CP2K's `.task` files of version 10 record it.
+struct GridTask {
+  using Reals = std::array<double, 3>;
+  using Integers = std::array<int, 3>;
+
+  bool orthorhombic = false;
+  int border_mask = 0, func = 0;
+  int la_max = 0, la_min = 0, lb_max = 0, lb_min = 0;
+  double zeta = 0, zetb = 0, rscale = 0, radius = 0;
+  std::array<Reals, 3> dh{}, dh_inv{};
+  Reals ra{}, rab{};
+  Integers npts_global{}, npts_local{}, shift_local{}, border_width{};
+
+  /// Both are indexed [a + monomials of a * b]; pab is cut out of the file's larger matrix.
+  std::vector<double> pab, hab;
+  std::vector<std::pair<std::int64_t, double>> grid; ///< Flat index and value; all else is 0.
+  Reals force_a{}, force_b{};
+  std::array<Reals, 3> virial{};
+};
+
+/// Reads a task file, gzipped or not.
+GridTask read_grid_task(const std::string& path);
+
+} // namespace tercet::io

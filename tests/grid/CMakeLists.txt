@@ -1,0 +1,11 @@
+tercet_add_test(grid SOURCES blocks_test.cpp kernel_test.cpp plan_test.cpp program_test.cpp
+                             property_test.cpp RUNS_PROGRAM)
+set_target_properties(test_grid PROPERTIES UNITY_BUILD ON)
+
+add_executable(test_drop_in drop_in_test.cpp)
+target_link_libraries(test_drop_in PRIVATE Tercet::cp2k)
+tercet_set_build_options(test_drop_in)
+add_dependencies(test_grid tercet_cp2k)
+add_test(NAME "grid: a program links the drop-in"
+         COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:test_drop_in> -DNM=${CMAKE_NM}
+                 -DLIBRARY=$<TARGET_FILE:tercet_cp2k> -P "${CMAKE_CURRENT_SOURCE_DIR}/drop_in.cmake")
