@@ -76,6 +76,7 @@ macro(tercet_debian_Kokkos out_failure)
   elseif(dep_prefix)
     tercet_find_in_prefix(Kokkos "${dep_prefix}" Kokkos_DEVICES Kokkos_ENABLE_OPENMP)
     target_link_options(Kokkos::kokkoscore INTERFACE ${dep_loader_options})
+    set_property(GLOBAL PROPERTY TERCET_LOADER_OPTIONS ${dep_loader_options})
   endif()
 endmacro()
 

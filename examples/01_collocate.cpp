@@ -12,9 +12,9 @@ int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const tercet::ExecutionSpace exec;
 
-  // One s function on each atom, in a cube of 12 bohr.
+  // One s function on each atom, in a cube of 16 bohr.
   const grid::Basis hydrogen{grid::spherical_shell(0, {3.4, 0.62, 0.17}, {0.15, 0.54, 0.44})};
-  const grid::System molecule{.cell = grid::Mat3{{{12, 0, 0}, {0, 12, 0}, {0, 0, 12}}},
+  const grid::System molecule{.cell = grid::Mat3{{{16, 0, 0}, {0, 16, 0}, {0, 0, 16}}},
                               .kinds = {hydrogen},
                               .atoms = {{{0, 0, 0}, 0}, {{1.4, 0, 0}, 0}}};
   grid::Plan plan(exec, molecule, {.cutoff = 100, .levels = 1});

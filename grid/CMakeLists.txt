@@ -6,6 +6,7 @@ set(host_sources
     src/level_tables.cpp
     src/operators.cpp
     src/overlap.cpp
+    src/partition.cpp
     src/plan.cpp
     src/product.cpp
     src/shell_tables.cpp

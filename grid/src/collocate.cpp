@@ -1,6 +1,7 @@
 #include <tercet/grid/collocate.hpp>
 
-#include "detail/collocate_kernel.hpp"
+#include "detail/collocate_prisms.hpp"
+#include "detail/collocate_tiles.hpp"
 #include "detail/fold_kernel.hpp"
 #include "detail/matrix_side.hpp"
 
@@ -16,20 +17,29 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
   const Summary& summary = plan.summary;
   const auto& tables = plan.tables;
   Real* boxes = workspace<Real>(plan.stage);
-  Real* spare_tiles = boxes + summary.box_size;
+  const PolynomialLayout layout = summary.polynomials(extra);
+  const Real* polynomials = workspace<Real>(plan.polynomials);
   bool accumulate = false;
   for_each_pass<Real>(summary, extra, [&]<class ThePass>(ThePass /*pass*/) {
-    for_each_warp(
-        "tercet::grid::collocate::tiles", exec, summary.parts,
-        CollocateTiles<ThePass>{tables.parts, tables.levels, tables.bin_starts, tables.probes,
-                                tables.gaussians, summary.polynomials(extra),
-                                workspace<Real>(plan.polynomials), boxes, spare_tiles, accumulate});
+    if constexpr (on_gpu) {
+      for_each_warp("tercet::grid::collocate::tiles", exec, summary.parts,
+                    CollocateTiles<ThePass>{tables.parts, tables.levels, tables.bin_starts,
+                                            tables.probes, tables.gaussians, layout, polynomials,
+                                            boxes, boxes + summary.box_size, accumulate});
+    } else {
+      for_each_warp("tercet::grid::collocate::prisms", exec, summary.prisms,
+                    CollocatePrisms<ThePass>{tables.prisms, tables.levels, tables.bin_starts,
+                                             tables.gaussians, layout, polynomials, boxes,
+                                             accumulate});
+    }
     accumulate = true;
   });
-  Kokkos::parallel_for(
-      "tercet::grid::collocate::merge",
-      RangePolicy<>(exec, 0, summary.split_tiles * MergeTiles<Real>::items_per_tile),
-      MergeTiles<Real>{tables.split_tiles, tables.levels, boxes, spare_tiles});
+  if constexpr (on_gpu) {
+    Kokkos::parallel_for(
+        "tercet::grid::collocate::merge",
+        RangePolicy<>(exec, 0, summary.split_tiles * MergeTiles<Real>::items_per_tile),
+        MergeTiles<Real>{tables.split_tiles, tables.levels, boxes, boxes + summary.box_size});
+  }
 }
 
 template <class Real>

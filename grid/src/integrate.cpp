@@ -48,8 +48,7 @@ void integrate(const ExecutionSpace& exec, const PlanData& plan, const View<cons
   }
 
   for (const LevelRecord& level : plan.summary.level_records) {
-    for_each_warp("tercet::grid::integrate::unfold", exec,
-                  Index{level.stored_rows()} * level.extent[2],
+    for_each_warp("tercet::grid::integrate::unfold", exec, Index{level.extent[1]} * level.extent[2],
                   Unfold<Real>{{}, level, potential.data(), workspace<Real>(plan.stage)});
   }
   for_each_pass<Real>(plan.summary, extra, [&]<class ThePass>(ThePass /*pass*/) {

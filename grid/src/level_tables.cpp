@@ -1,4 +1,4 @@
-// A level's geometry, and how its box is dealt out in tiles.
+// A level's geometry.
 
 #include "detail/tables.hpp"
 
@@ -59,19 +59,6 @@ Shear shear_of(const Mat3& step) {
   return {along_x, along_y, dot(a, a) / c2, 2 * dot(a, b) / c2, dot(b, b) / c2, c2, 1 / c2};
 }
 
-Index count_candidates(const LevelRecord& level, const int* bin_starts, const Int3& corner) {
-  const Interval x_bins = bins_near(level, 0, corner[0]);
-  const Interval y_bins = bins_near(level, 1, corner[1]);
-  const Interval z_bins = bins_near(level, 2, corner[2]);
-  Index count = 0;
-  for (int z = z_bins.first; z <= z_bins.last; ++z) {
-    for (int y = y_bins.first; y <= y_bins.last; ++y) {
-      count += gaussians_in_row(level, bin_starts, x_bins, y, z).size();
-    }
-  }
-  return count;
-}
-
 } // namespace
 
 LevelRecord describe_level(const Level& level, int degree, std::vector<double>& transforms) {
@@ -94,51 +81,6 @@ LevelRecord describe_level(const Level& level, int degree, std::vector<double>& 
   record.transform_offset = static_cast<Index>(transforms.size());
   (record.diagonal ? append_scales : append_transforms)(level.step, degree, transforms);
   return record;
-}
-
-Index split_tiles(HostTables& tables) {
-  struct Tile {
-    TilePart first;
-    Index candidates;
-  };
-  std::vector<Tile> tiles;
-  Index total = 0;
-  for (int l = 0; l < std::ssize(tables.levels); ++l) {
-    const LevelRecord& level = tables.levels[l];
-    for (int z = 0; z < level.extent[2]; z += tile_z) {
-      for (int y = 0; y < level.extent[1]; y += tile_y) {
-        for (int x = 0; x < level.extent[0]; x += tile_x) {
-          tiles.push_back({{{x, y, z}, l, 0, 1, 0},
-                           count_candidates(level, tables.bin_starts.data(), {x, y, z})});
-          total += tiles.back().candidates;
-        }
-      }
-    }
-  }
-
-  const Index per_part = std::max(min_candidates_per_part, total / wanted_parts);
-  for (Tile& tile : tiles) {
-    tile.first.count = static_cast<int>(std::max<Index>(1, ceil_div(tile.candidates, per_part)));
-    // Coarse, so that neighbours with similar loads stay together and share the cache.
-    tile.candidates = 4 * tile.candidates / tile.first.count / per_part;
-  }
-  std::ranges::stable_sort(tiles, std::greater{}, &Tile::candidates);
-
-  tables.parts.clear();
-  tables.split_tiles.clear();
-  int spare = 0;
-  for (const Tile& tile : tiles) {
-    TilePart part = tile.first;
-    part.spare = spare;
-    spare += part.count - 1;
-    if (part.count > 1) {
-      tables.split_tiles.push_back(part);
-    }
-    for (; part.number < part.count; ++part.number) {
-      tables.parts.push_back(part);
-    }
-  }
-  return spare;
 }
 
 } // namespace detail

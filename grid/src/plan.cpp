@@ -83,7 +83,7 @@ void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
     data_ = std::make_unique<PlanData>();
   }
   HostTables& host = data_->host_tables;
-  Summary summary = tabulate(list, host);
+  Summary summary = tabulate(list, exec.concurrency(), host);
 
   // All that can fail comes before the plan changes.
   DeviceMemory memory = *data_;

@@ -13,8 +13,15 @@ namespace tercet::grid::detail {
 namespace {
 
 /// Turns counts, stored one place to the right, into starts.
-void counts_to_starts(std::vector<int>& counts) {
+template <class Count>
+void counts_to_starts(std::vector<Count>& counts) {
   std::partial_sum(counts.begin(), counts.end(), counts.begin());
+}
+
+/// floor(x) for |x| < 2^31. A portable build would call the library for std::floor.
+int whole_part(double x) {
+  const auto truncated = static_cast<int>(x);
+  return truncated - (x < truncated ? 1 : 0);
 }
 
 /// Places tasks on one level, and keeps the bounds of what it has placed.
@@ -47,13 +54,11 @@ public:
       const double steps = gaussian.radius * planes_[d];
       require(steps <= max_reach, "tasks[", number, "].radius: expected at most ", max_reach,
               " grid steps, got ", steps);
-      const int reach = stepped
-                            ? -stepped_bounds(gaussian.radius, level_.step[d][d]).first
-                            : sphere_bounds(stepped_tolerance, gaussian.radius, planes_[d]).last;
-      const double below = std::floor(g[d]);
+      const int below = whole_part(g[d]);
       rest = displaced(rest, -below, level_.step[d]);
-      gaussian.reach[d] = static_cast<std::int16_t>(reach);
-      gaussian.centre[d] = nearest_image(d, static_cast<int>(below) - level_.local_shift[d]);
+      // The margin covers the sphere's tolerance and that of inverse_step.
+      gaussian.reach[d] = static_cast<std::int16_t>(steps + 1e-4);
+      gaussian.centre[d] = nearest_image(d, below - level_.local_shift[d]);
     }
     const Vec3 fraction = coordinates_of(rest, level_.inverse_step);
     Interval covered[3];
@@ -94,10 +99,11 @@ public:
   }
 
 private:
+  static constexpr Interval nothing{std::numeric_limits<int>::max(),
+                                    std::numeric_limits<int>::min()};
+
   static void widen(Interval& bounds, Interval more) {
-    bounds = bounds.empty()
-                 ? more
-                 : Interval{std::min(bounds.first, more.first), std::max(bounds.last, more.last)};
+    bounds = {std::min(bounds.first, more.first), std::max(bounds.last, more.last)};
   }
 
   /// The periodic image of a local index that is nearest to the stored planes.
@@ -112,7 +118,8 @@ private:
   bool orthorhombic_;
   double smallest_step_;
   double largest_entry_ = 0;
-  Interval covered_[3], centres_[3];
+  Interval covered_[3] = {nothing, nothing, nothing};
+  Interval centres_[3] = {nothing, nothing, nothing};
   Int3 reach_{};
 };
 
@@ -136,7 +143,9 @@ void size_matrix(Index given_size, Summary& summary) {
       summary.largest_block = std::max(summary.largest_block, block.rows * block.columns);
     }
   }
-  std::ranges::sort(used, {}, &Block::offset);
+  if (!std::ranges::is_sorted(used, {}, &Block::offset)) {
+    std::ranges::sort(used, {}, &Block::offset);
+  }
   Index end = 0;
   for (const Block* block : used) {
     require(block->offset >= end, "block_offsets[", block - summary.blocks.data(),
@@ -165,15 +174,24 @@ void list_blocks_by_atom(const Summary& summary, HostTables& tables) {
   for_each_side([&](int atom, int entry) { tables.atom_blocks[next[atom]++] = entry; });
 }
 
-/// The sorting, in steps that share the tasks' places.
+void list_probes(HostTables& tables) {
+  tables.probes.resize(tables.gaussians.size());
+  std::ranges::transform(tables.gaussians, tables.probes.begin(), [](const Gaussian& g) {
+    return Probe{{g.centre[0], g.centre[1], g.centre[2]}, static_cast<float>(1.002 * g.radius)};
+  });
+}
+
+/// The sorting, in two passes over the tasks: one places and counts them, one files them.
 class Tabulator {
 public:
   Tabulator(const TaskList& list, HostTables& tables)
-      : list_(list), tables_(tables), first_shell_(tabulate_shells(list.kinds, tables)) {
+      : list_(list), tables_(tables), first_shell_(tabulate_shells(list.kinds, tables)),
+        next_pair_(list.block_offsets.size() + 1), next_cartesian_(next_pair_.size()) {
     summary_.levels = list.levels;
     for (const Atom& atom : list.atoms) {
       summary_.functions_per_atom.push_back(function_count(list.kinds[atom.kind]));
     }
+    summary_.blocks.reserve(list.block_offsets.size());
     for (const Index offset : list.block_offsets) {
       summary_.blocks.push_back({.offset = offset});
     }
@@ -182,14 +200,21 @@ public:
     }
   }
 
-  Summary run() && {
+  Summary run(int threads) && {
     place_tasks();
     size_matrix(list_.matrix_size, summary_);
     lay_out_levels();
-    sort_by_bin();
-    sort_by_block();
+    lay_out_bins();
+    lay_out_blocks();
+    file_tasks();
     list_blocks_by_atom(summary_, tables_);
-    summary_.spare_tiles = split_tiles(tables_);
+    if (on_gpu) {
+      list_probes(tables_);
+      summary_.spare_tiles = split_tiles(tables_);
+    } else {
+      cut_prisms(threads, tables_);
+    }
+    summary_.prisms = std::ssize(tables_.prisms);
     summary_.parts = std::ssize(tables_.parts);
     summary_.split_tiles = std::ssize(tables_.split_tiles);
     summary_.level_records = tables_.levels;
@@ -197,30 +222,35 @@ public:
   }
 
 private:
+  static constexpr int no_slot = -1;
+
   [[nodiscard]] int shell_of(const Primitive& primitive) const {
     return first_shell_[list_.atoms[primitive.atom].kind][primitive.set] + primitive.exponent;
   }
 
   void place_tasks() {
-    kept_.reserve(list_.tasks.size());
-    placed_.clear();
+    tables_.unsorted.resize(list_.tasks.size());
+    listed_.resize(list_.tasks.size());
     for (std::size_t number = 0; number < list_.tasks.size(); ++number) {
       const Task& task = list_.tasks[number];
       claim_block(task, number, summary_);
-      const ShellRecord& a = tables_.shells[shell_of(task.a)];
-      const ShellRecord& b = tables_.shells[shell_of(task.b)];
-      Gaussian gaussian{};
+      Listed& listed = listed_[number] = {shell_of(task.a), shell_of(task.b), task.level};
+      const ShellRecord& a = tables_.shells[listed.shell_a];
+      const ShellRecord& b = tables_.shells[listed.shell_b];
+      Gaussian& gaussian = tables_.unsorted[number];
       gaussian.exponent = a.exponent + b.exponent;
       gaussian.degree = static_cast<std::uint8_t>(a.l + b.l);
+      gaussian.slot = no_slot;
       const Vec3 centre = displaced(list_.atoms[task.a.atom].position,
                                     b.exponent / gaussian.exponent, task.separation);
       if (placers_[task.level].place(task, number, centre, gaussian)) {
-        placed_.push_back(gaussian);
-        kept_.push_back({static_cast<int>(number), task.level, task.block, 0});
+        gaussian.slot = summary_.tasks_of_degree[a.l + b.l]++;
+        summary_.occurs[gaussian.stepped() ? 1 : 0][a.l + b.l] = true;
         summary_.largest_l = std::max({summary_.largest_l, a.l, b.l});
+        ++next_pair_[task.block + 1];
+        next_cartesian_[task.block + 1] += pair_size(a.l, b.l);
       }
     }
-    summary_.tasks = std::ssize(kept_);
   }
 
   void lay_out_levels() {
@@ -244,90 +274,81 @@ private:
     tables_.bin_starts.assign(bins + 1, 0);
   }
 
-  void sort_by_bin() {
-    for (std::size_t i = 0; i < kept_.size(); ++i) {
-      const LevelRecord& level = tables_.levels[kept_[i].level];
-      int bin = 0;
-      for (int d = 2; d >= 0; --d) {
-        placed_[i].centre[d] -= level.origin[d];
-        bin = bin * level.bins[d] + bin_of(level, d, placed_[i].centre[d]);
+  void lay_out_bins() {
+    for (std::size_t number = 0; number < listed_.size(); ++number) {
+      Gaussian& gaussian = tables_.unsorted[number];
+      if (gaussian.slot != no_slot) {
+        const LevelRecord& level = tables_.levels[listed_[number].bin];
+        int bin = 0;
+        for (int d = 2; d >= 0; --d) {
+          gaussian.centre[d] -= level.origin[d];
+          bin = bin * level.bins[d] + bin_of(level, d, gaussian.centre[d]);
+        }
+        listed_[number].bin = level.first_bin + bin;
+        ++tables_.bin_starts[level.first_bin + bin + 1];
       }
-      kept_[i].place = level.first_bin + bin;
-      ++tables_.bin_starts[kept_[i].place + 1];
     }
     counts_to_starts(tables_.bin_starts);
     for (LevelRecord& level : tables_.levels) {
       level.end_gaussian =
           tables_.bin_starts[level.first_bin + level.bins[0] * level.bins[1] * level.bins[2]];
     }
-
-    std::vector<int> next = tables_.bin_starts;
-    std::vector<int> order(kept_.size());
-    for (std::size_t i = 0; i < kept_.size(); ++i) {
-      order[next[kept_[i].place]++] = static_cast<int>(i);
-    }
-    tables_.gaussians.resize(kept_.size());
-    tables_.probes.resize(kept_.size());
-    for (std::size_t sorted = 0; sorted < order.size(); ++sorted) {
-      Gaussian& gaussian = tables_.gaussians[sorted] = placed_[order[sorted]];
-      gaussian.slot = kept_[order[sorted]].place = summary_.tasks_of_degree[gaussian.degree]++;
-      summary_.occurs[gaussian.stepped() ? 1 : 0][gaussian.degree] = true;
-      tables_.probes[sorted] = {{gaussian.centre[0], gaussian.centre[1], gaussian.centre[2]},
-                                static_cast<float>(1.002 * gaussian.radius)};
-    }
   }
 
-  void sort_by_block() {
-    std::vector<int> next(summary_.blocks.size() + 1);
-    for (const Kept& kept : kept_) {
-      ++next[kept.block + 1];
-    }
-    counts_to_starts(next);
+  void lay_out_blocks() {
+    counts_to_starts(next_pair_);
+    counts_to_starts(next_cartesian_);
+    summary_.tasks = next_pair_.back();
+    summary_.cartesian_size = next_cartesian_.back();
     tables_.blocks.clear();
     for (std::size_t b = 0; b < summary_.blocks.size(); ++b) {
       const Block& block = summary_.blocks[b];
-      tables_.blocks.push_back({block.offset, block.rows, block.columns, next[b], next[b + 1]});
-    }
-    tables_.pairs.resize(kept_.size());
-    for (const Kept& kept : kept_) {
-      const Task& task = list_.tasks[kept.number];
-      tables_.pairs[next[kept.block]++] = {task.separation,
-                                           0,
-                                           shell_of(task.a),
-                                           shell_of(task.b),
-                                           kept.block,
-                                           kept.place,
-                                           kept.level,
-                                           task.a.atom > task.b.atom,
-                                           task.a.atom == task.b.atom};
-    }
-    for (PairRecord& pair : tables_.pairs) {
-      pair.cartesian_offset = summary_.cartesian_size;
-      summary_.cartesian_size += Index{cartesian_count(tables_.shells[pair.shell_a].l)} *
-                                 cartesian_count(tables_.shells[pair.shell_b].l);
+      tables_.blocks.push_back(
+          {block.offset, block.rows, block.columns, next_pair_[b], next_pair_[b + 1]});
     }
   }
 
-  /// A task that touches a grid.
-  struct Kept {
-    int number, level, block;
-    int place; ///< Its bin, and after the sort its slot.
-  };
+  void file_tasks() {
+    tables_.gaussians.resize(summary_.tasks);
+    tables_.pairs.resize(summary_.tasks);
+    std::vector<int> next_in_bin = tables_.bin_starts;
+    for (std::size_t number = 0; number < listed_.size(); ++number) {
+      const Gaussian& gaussian = tables_.unsorted[number];
+      if (gaussian.slot == no_slot) {
+        continue;
+      }
+      const Task& task = list_.tasks[number];
+      const Listed& listed = listed_[number];
+      tables_.gaussians[next_in_bin[listed.bin]++] = gaussian;
+      tables_.pairs[next_pair_[task.block]++] = {task.separation,
+                                                 next_cartesian_[task.block],
+                                                 listed.shell_a,
+                                                 listed.shell_b,
+                                                 task.block,
+                                                 gaussian.slot,
+                                                 task.level,
+                                                 task.a.atom > task.b.atom,
+                                                 task.a.atom == task.b.atom};
+      next_cartesian_[task.block] +=
+          pair_size(tables_.shells[listed.shell_a].l, tables_.shells[listed.shell_b].l);
+    }
+  }
 
   const TaskList& list_;
   HostTables& tables_;
   std::vector<std::vector<int>> first_shell_;
   std::vector<Placer> placers_;
-  std::vector<Kept> kept_;
-  std::vector<Gaussian>& placed_ = tables_.unsorted;
+  std::vector<Listed>& listed_ = tables_.listed;
+  std::vector<int> next_pair_;        ///< By block.
+  std::vector<Index> next_cartesian_; ///< By block.
   Summary summary_;
 };
 
 } // namespace
 
-Summary tabulate(const TaskList& list, HostTables& tables) {
+Summary tabulate(const TaskList& list, int threads, HostTables& tables) {
   check_task_list(list);
-  return Tabulator(list, tables).run();
+  return Tabulator(list, tables).run(threads);
 }
 
 } // namespace tercet::grid::detail

@@ -9,6 +9,9 @@ add_library(Tercet::cp2k ALIAS tercet_cp2k)
 target_include_directories(tercet_cp2k
                            PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(tercet_cp2k PRIVATE tercet_cp2k_adapter)
+# A program that links it must start through the same loader as one that links Kokkos.
+get_property(loader_options GLOBAL PROPERTY TERCET_LOADER_OPTIONS)
+target_link_options(tercet_cp2k INTERFACE ${loader_options})
 # It stays loaded after dlclose, because its exit handler ends Kokkos.
 target_link_options(tercet_cp2k PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cp2k.map"
                     "LINKER:-z,nodelete")

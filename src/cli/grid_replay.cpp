@@ -41,6 +41,8 @@ private:
 struct Outcome {
   Index tasks = 1;
   Deviation grid, hab, forces, virial;
+  double tolerance = 1e-12;
+  double derivative_tolerance = 1e-10;
 };
 
 /// A recorded list, run in the precision Real.
@@ -54,6 +56,9 @@ public:
 
   Outcome run() {
     outcome_.tasks = std::ssize(case_.list.tasks);
+    if (sizeof(Real) < sizeof(double)) {
+      outcome_.tolerance = outcome_.derivative_tolerance = 1e-3;
+    }
     for (const int func : file_.array("funcs").values<int>()) {
       check_collocate(func);
     }
@@ -186,6 +191,8 @@ Outcome replay_task(const std::string& path) {
     stored[index] = value;
   }
   Outcome outcome;
+  // CP2K's own bound for these files. A force that is zero by symmetry is stored as 1e-9 in them.
+  outcome.derivative_tolerance = 1e-8;
   outcome.grid.add(to_host(exec, result), stored);
 
   const grid::ProductIntegrals integrals =
@@ -223,8 +230,6 @@ Command grid_replay_command() {
   const auto args = std::make_shared<Arguments>();
   const auto run = [args](Report& report) {
     const bool single = args->precision == "float";
-    const double tolerance = single ? 1e-3 : 1e-12;
-    const double derivative_tolerance = single ? 1e-3 : 1e-10;
     Table table{{"file",
                  "tasks",
                  {"grid_error", "grids"},
@@ -235,6 +240,8 @@ Command grid_replay_command() {
     for (const std::string& path : args->files) {
       progress("Replaying " + path);
       const Outcome result = replay(path, single);
+      const double tolerance = result.tolerance;
+      const double derivative_tolerance = result.derivative_tolerance;
       const bool passed = result.grid.within(tolerance) && result.hab.within(tolerance) &&
                           result.forces.within(derivative_tolerance) &&
                           result.virial.within(derivative_tolerance);

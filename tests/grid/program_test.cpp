@@ -15,7 +15,8 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 
 /// Replays all files with this ending in a folder of recorded data.
-void replay_all(const std::string& folder, const std::string& ending, std::size_t at_least) {
+void replay_all(const std::string& folder, const std::string& ending, std::size_t at_least,
+                double derivative_tolerance) {
   std::size_t count = 0;
   for (const auto& entry : std::filesystem::directory_iterator(data_path(folder))) {
     if (entry.path().extension() == ending) {
@@ -24,8 +25,8 @@ void replay_all(const std::string& folder, const std::string& ending, std::size_
       CHECK(result.status == 0);
       CHECK(result.number("/results/0/grid_error") <= 1e-12);
       CHECK(result.number("/results/0/hab_error") <= 1e-12);
-      CHECK(result.number("/results/0/forces_error") <= 1e-10);
-      CHECK(result.number("/results/0/virial_error") <= 1e-10);
+      CHECK(result.number("/results/0/forces_error") <= derivative_tolerance);
+      CHECK(result.number("/results/0/virial_error") <= derivative_tolerance);
       ++count;
     }
   }
@@ -83,11 +84,12 @@ ProgramResult replay_changed(const std::string& pattern, const std::string& repl
 } // namespace
 
 TEST_CASE("every recorded CP2K case is reproduced") {
-  replay_all("grid/cases", ".npz", 8);
+  replay_all("grid/cases", ".npz", 8, 1e-10);
 }
 
 TEST_CASE("every recorded CP2K product is reproduced") {
-  replay_all("grid/tasks", ".task", 13);
+  // The files' own rounding reaches 1e-9: ortho_density_l3333 stores that for a zero force.
+  replay_all("grid/tasks", ".task", 13, 1e-8);
 }
 
 TEST_CASE("a task file replays however it was saved") {

@@ -56,8 +56,8 @@ struct Unfold : LightWarpKernel {
   }
 
   KOKKOS_FUNCTION void operator()(Index row, Scratch& /*scratch*/) const {
-    const auto y = static_cast<int>(row % level.stored_rows());
-    const auto z = static_cast<int>(row / level.stored_rows());
+    const auto y = static_cast<int>(row % level.extent[1]);
+    const auto z = static_cast<int>(row / level.extent[1]);
     const int j = local_index(1, y);
     const int k = local_index(2, z);
     const bool stored = j < level.local_points[1] && k < level.local_points[2];

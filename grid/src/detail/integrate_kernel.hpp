@@ -10,19 +10,48 @@ namespace tercet::grid::detail {
 
 template <class Real, int Degree>
 struct MomentScratch {
-  using Tables = AxisTables<Real, window_edge, window_edge, window_edge>;
+  using Tables = WindowTables<Real>;
   Tables tables;
+  /// CPU: factor times offset^n. A GPU is short of loads, not of multiplications.
+  Real powers[on_gpu ? 1 : Degree + 1][on_gpu ? 1 : Tables::size];
   /// A strip's sums over y and z, [powers of y and z][x]; padded against bank conflicts.
   Real strip_sums[shell_size(Degree)][strip<Real> + (on_gpu ? 1 : 0)];
   Lanes<Real> moments[cartesian_count(Degree)];
+
+  KOKKOS_FORCEINLINE_FUNCTION void tabulate_powers(const Window& window, int degree) {
+    for (int axis = 1; !on_gpu && axis < 3; ++axis) {
+      const int first = axis == 1 ? Tables::y : Tables::z;
+      for (int i = first; i <= first + window.used[axis].last; i += lane_count<Real>) {
+        Lanes<Real> power = load_lanes(&tables.factor[i]);
+        TERCET_UNROLL
+        for (int n = 0; n <= degree; ++n, power *= load_lanes(&tables.offset[i])) {
+          store_lanes<Real>(&powers[n][i], power);
+        }
+      }
+    }
+  }
+
+  /// Calls f(n, factor times offset^n) for an entry of y or z.
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_power(int entry, int degree, const F& f) const {
+    const Real offset = tables.offset[entry];
+    Real power = tables.factor[entry];
+    TERCET_UNROLL
+    for (int n = 0; n <= degree; ++n, power *= offset) {
+      f(n, on_gpu ? power : powers[n][entry]);
+    }
+  }
 };
 
 /// Adds one patch to `sums`, which are ordered like the monomials y^m z^n of one shell.
 /// `potential` points to this thread's first column on the window's first plane.
-template <int Degree, int Rows, class Real, class Shape, class Tables>
-KOKKOS_FORCEINLINE_FUNCTION void
-integrate_patch(const Shape& shape, const Tables& tables, int run_time_degree, PatchPlace place,
-                const Real* __restrict__ potential, int plane_stride, Lanes<Real>* sums) {
+template <int Degree, int Rows, class Real, class Shape, class Scratch>
+KOKKOS_FORCEINLINE_FUNCTION void integrate_patch(const Shape& shape, const Scratch& scratch,
+                                                 int run_time_degree, PatchPlace place,
+                                                 const Real* __restrict__ potential, int row_stride,
+                                                 int plane_stride, Lanes<Real>* sums) {
+  using Tables = typename Scratch::Tables;
+  const Tables& tables = scratch.tables;
   typename Shape::template Columns<Rows> columns(shape, tables, place);
   if (columns.planes.empty()) {
     return;
@@ -36,30 +65,24 @@ integrate_patch(const Shape& shape, const Tables& tables, int run_time_degree, P
     for (int r = 0; r < Rows; ++r) {
       const auto covered = columns.covers(tables, r, k);
       value[r] =
-          columns.weigh(r, covered, load_where(covered, potential + r * row_ranks * strip<Real>));
+          columns.weigh(r, covered, load_where(covered, potential + r * row_ranks * row_stride));
     }
-    const Real z = tables.offset[Tables::z + k];
-    Lanes<Real> power = tables.factor[Tables::z + k] - Lanes<Real>{};
-    TERCET_UNROLL
-    for (int n = 0; n <= degree; ++n, power *= z) {
+    scratch.for_each_power(Tables::z + k, degree, [&](int n, Real power) {
       TERCET_UNROLL
       for (int r = 0; r < Rows; ++r) {
         line[r][n] += value[r] * power;
       }
-    }
+    });
   }
 
   TERCET_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    const Real y = tables.offset[Tables::y + place.row(r)];
-    Lanes<Real> power = tables.factor[Tables::y + place.row(r)] - Lanes<Real>{};
-    TERCET_UNROLL
-    for (int m = 0; m <= degree; ++m, power *= y) {
+    scratch.for_each_power(Tables::y + place.row(r), degree, [&](int m, Real power) {
       TERCET_UNROLL
       for (int n = 0; n <= degree - m; ++n) {
         sums[shell_size(m + n - 1) + n] += line[r][n] * power;
       }
-    }
+    });
   }
 }
 
@@ -98,7 +121,9 @@ TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& wind
   constexpr int capacity = Degree == any_degree ? max_degree : Degree;
   constexpr int rows = rows_for(capacity + 1 + Shape::registers_per_column);
   const int degree = Degree == any_degree ? run_time_degree : Degree;
-  const int plane_stride = level.stored_rows() * strip<Real>;
+  scratch.tabulate_powers(window, degree);
+  const int row_stride = level.row_stride<Real>();
+  const int plane_stride = level.plane_stride<Real>();
   for (int x = 0; x <= window.used[0].last; x += strip<Real>) {
     const PatchPlace start{x, 0};
     const Real* potential =
@@ -106,8 +131,8 @@ TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& wind
                                       window.corner[1] + start.row(0), window.corner[2]);
     Lanes<Real> sums[shell_size(capacity)]{};
     for (int y = 0; y <= window.used[1].last; y += rows * row_ranks) {
-      integrate_patch<Degree, rows>(shape, scratch.tables, degree, {x, y},
-                                    potential + y * strip<Real>, plane_stride, sums);
+      integrate_patch<Degree, rows>(shape, scratch, degree, {x, y}, potential + y * row_stride,
+                                    row_stride, plane_stride, sums);
     }
 
     const Lanes<Real> x_factor =
@@ -156,24 +181,9 @@ struct IntegrateTasks {
       scratch.moments[i] = Lanes<Real>{};
     }
 
-    Interval bounds[3];
-    for (int d = 0; d < 3; ++d) {
-      bounds[d] = intersection(gaussian.bounds(d), {0, level->extent[d] - 1});
-    }
-    bounds[0].first -= bounds[0].first % strip<Real>;
-    for (int z = bounds[2].first; z <= bounds[2].last; z += window_edge) {
-      for (int y = bounds[1].first; y <= bounds[1].last; y += window_edge) {
-        for (int x = bounds[0].first; x <= bounds[0].last; x += window_edge) {
-          Window window{{x, y, z}, {}};
-          for (int d = 0; d < 3; ++d) {
-            window.used[d] =
-                intersection({0, window_edge - 1}, {0, bounds[d].last - window.corner[d]});
-          }
-          window.used[1] = whole_patches(window.used[1], window_edge);
-          add(gaussian, *level, window, degree, scratch);
-        }
-      }
-    }
+    for_each_window<Real>(
+        gaussian, *level, {0, level->extent[0] - 1}, {0, level->extent[1] - 1},
+        [&](const Window& window) { add(gaussian, *level, window, degree, scratch); });
 
     Warp::sync();
     Real* result = moments + layout.offset(gaussian.degree, gaussian.slot);

@@ -3,13 +3,9 @@
 // Matrix blocks to the tasks' polynomials, and their moments back to blocks and derivatives. Every
 // sum has one owner and a fixed order.
 
-#include "detail/pair_math.hpp"
+#include "detail/derivatives.hpp"
 
 namespace tercet::grid::detail {
-
-inline Index pair_size(int la, int lb) {
-  return Index{cartesian_count(la)} * cartesian_count(lb);
-}
 
 /// The scratch that apply_operator needs, with its input.
 inline Index operator_scratch(const Operator& op, int l) {
@@ -55,23 +51,20 @@ struct MomentsToPairs {
   double* derivatives;
 
   [[nodiscard]] Index scratch_size(int l) const {
-    const int more = density != nullptr ? 1 : 0;
-    const Index for_derivatives =
-        operator_scratch(op, l) + Index{derivative_count} * cartesian_count(l + op.raise_b);
-    return cartesian_count(2 * l + layout.extra) +
-           pair_size(l + op.raise_a + more, l + op.raise_b + more) +
-           (density != nullptr ? for_derivatives : pair_size(l, l));
+    const Index for_derivatives = operator_scratch(op, l) + cartesian_count(2 * l + op.raise);
+    const Index for_matrix = op.is_identity() ? 0 : pair_size(l, l);
+    return cartesian_count(2 * l + layout.extra) + pair_size(l + op.raise_a, l + op.raise_b) +
+           (density != nullptr ? for_derivatives : for_matrix);
   }
 
   template <class Loop>
   KOKKOS_FUNCTION void operator()(const Loop& loop, Index task, double* scratch) const {
     const Product product(tables, task);
     const int degree = product.degree() + layout.extra;
-    const int more = density != nullptr ? 1 : 0;
     change_axes<true>(loop, tables, tables.levels[product.pair.level], degree, product.prefactor,
                       moments + layout.offset(product.degree(), product.pair.slot), scratch);
-    const PairMatrix h{scratch + cartesian_count(degree), product.a.l + op.raise_a + more,
-                       product.b.l + op.raise_b + more};
+    const PairMatrix h{scratch + cartesian_count(degree), product.a.l + op.raise_a,
+                       product.b.l + op.raise_b};
     polynomial_to_pair(product.expansion(h), scratch, degree, h.values, loop);
 
     const PairMatrix plain{h.end(), product.a.l, product.b.l};
@@ -91,7 +84,7 @@ struct MomentsToPairs {
     if (density != nullptr) {
       decontract(loop, tables, product, density, product.symmetry(), plain);
       const PairMatrix raised = apply_operator(loop, op, product, plain);
-      differentiate(loop, product, raised, h, with_virial, raised.end(),
+      differentiate(loop, product, raised, h, scratch, with_virial,
                     derivatives + task * derivative_count);
     }
   }

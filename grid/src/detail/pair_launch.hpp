@@ -20,6 +20,31 @@ struct VectorLoop {
   }
 };
 
+template <int Count>
+struct Sums {
+  double at[Count]{};
+
+  KOKKOS_FORCEINLINE_FUNCTION Sums& operator+=(const Sums& other) {
+    for (int c = 0; c < Count; ++c) {
+      at[c] += other.at[c];
+    }
+    return *this;
+  }
+};
+
+/// The sums that add(0, sums) ... add(count - 1, sums) make, in a fixed order.
+template <int Count, class Loop, class Add>
+KOKKOS_FORCEINLINE_FUNCTION Sums<Count> sum_over(const Loop& loop, int count, const Add& add) {
+  Sums<Count> sums;
+  if constexpr (std::is_same_v<Loop, SerialLoop>) {
+    loop(count, [&](int i) { add(i, sums); });
+  } else {
+    Kokkos::parallel_reduce(Kokkos::ThreadVectorRange(loop.team, count), add, sums);
+    loop(0, [](int /*none*/) {}); // Only to order these reads before the next loop's writes.
+  }
+  return sums;
+}
+
 template <class Kernel>
 struct PairLauncher {
   Kernel kernel;

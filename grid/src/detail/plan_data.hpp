@@ -29,15 +29,12 @@ Real* workspace(const View<double*>& view) {
   return reinterpret_cast<Real*>(view.data());
 }
 
-inline constexpr int tile_size = tile_x * tile_y * tile_z;
-
-/// The doubles that one task needs between matrix and polynomial, at most: its pair matrix with 0,
-/// 1 and 2 more degrees a side, two polynomials, and derivatives by column.
+/// The doubles that one task needs between matrix and polynomial, at most: its pair matrix with 0
+/// and twice with 2 more degrees a side, and two polynomials.
 inline Index largest_pair_scratch(int l) {
   const auto square = [](Index n) { return n * n; };
-  return square(cartesian_count(l)) + square(cartesian_count(l + 1)) +
-         square(cartesian_count(l + 2)) + 2 * Index{cartesian_count(2 * l + max_extra_degree)} +
-         Index{derivative_count} * cartesian_count(l + 1);
+  return square(cartesian_count(l)) + 2 * square(cartesian_count(l + 2)) +
+         2 * Index{cartesian_count(2 * l + max_extra_degree)};
 }
 
 } // namespace tercet::grid::detail

@@ -37,22 +37,34 @@ struct LevelRecord {
   float metric[3][3]; ///< The steps' scalar products.
   float planes_per_bohr[3];
 
-  /// Rows are stored with room for a patch that starts on the last one.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int stored_rows() const {
-    return extent[1] + max_patch_height;
+  /// On a CPU, twice an odd number, so that the rows of a patch fall into different cache sets.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int stored_planes() const {
+    return on_gpu ? extent[2] : (extent[2] + 1) / 4 * 4 + 2;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index box_size() const {
-    return Index{extent[0]} * stored_rows() * extent[2];
+    return Index{extent[0]} * extent[1] * stored_planes();
   }
 
-  /// The box is stored as [x / strip][z][y][x % strip], so that a patch is contiguous.
+  // The box is stored in strips along x. In a strip, a GPU has y next, so that a patch is
+  // contiguous, and a CPU has z next, so that a column is.
+
+  template <class Real>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row_stride() const {
+    return strip<Real> * (on_gpu ? 1 : stored_planes());
+  }
+
+  template <class Real>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int plane_stride() const {
+    return strip<Real> * (on_gpu ? extent[1] : 1);
+  }
+
   template <class Real>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index box_index(int x, int y, int z) const {
     constexpr unsigned width = strip<Real>;
     const auto column = static_cast<unsigned>(x);
-    return box_offset + ((Index{column / width} * extent[2] + z) * stored_rows() + y) * width +
-           column % width;
+    return box_offset + Index{column - column % width} * extent[1] * stored_planes() +
+           Index{y} * row_stride<Real>() + Index{z} * plane_stride<Real>() + column % width;
   }
 };
 
@@ -63,7 +75,7 @@ struct alignas(16) Gaussian {
   double exponent;
   double radius;
   int centre[3];         ///< The box index at or below P.
-  int slot;              ///< Its number among the tasks of its degree.
+  int slot;              ///< Its number among the listed tasks of its degree.
   std::int16_t reach[3]; ///< It stays within [centre - reach, centre + reach + 1].
   std::uint8_t degree;   ///< la + lb.
   std::uint8_t flags;    ///< The border mask, and stepped_flag.
@@ -94,6 +106,12 @@ struct TilePart {
   int spare; ///< The tile's parts after the first go to the spare tiles from this one on.
 };
 
+/// One CPU thread's share of a box: some columns, through all planes.
+struct Prism {
+  int level;
+  Interval x, y; ///< Whole tiles.
+};
+
 /// One non-zero contraction coefficient of a primitive shell.
 struct alignas(16) Term {
   double coefficient;
@@ -118,6 +136,10 @@ struct PairRecord {
   bool swapped;   ///< a belongs to the block's columns.
   bool same_atom; ///< Then s is 1.
 };
+
+KOKKOS_FORCEINLINE_FUNCTION Index pair_size(int la, int lb) {
+  return Index{cartesian_count(la)} * cartesian_count(lb);
+}
 
 struct BlockRecord {
   Index offset;

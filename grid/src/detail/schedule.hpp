@@ -21,10 +21,11 @@ template <class Real>
 inline constexpr int max_unrolled_degree = sizeof(Real) == 8 ? 8 : 4;
 inline constexpr int any_degree = -1;
 
-/// A warp collocates onto one tile, which it keeps in registers (GPU) or in cache (CPU).
-inline constexpr int tile_x = on_gpu ? 8 : 16;
-inline constexpr int tile_y = on_gpu ? 8 : 32;
-inline constexpr int tile_z = on_gpu ? 16 : 32;
+/// A GPU warp collocates onto one tile, in registers. A CPU thread takes many whole tiles.
+inline constexpr int tile_x = on_gpu ? 8 : lane_count<float>;
+inline constexpr int tile_y = on_gpu ? 8 : 4;
+inline constexpr int tile_z = on_gpu ? 16 : 1;
+inline constexpr int tile_size = tile_x * tile_y * tile_z;
 
 KOKKOS_FORCEINLINE_FUNCTION constexpr int tile_edge(int axis) {
   return axis == 0 ? tile_x : axis == 1 ? tile_y : tile_z;
@@ -33,11 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int tile_edge(int axis) {
 /// Tasks are sorted into cubic bins of this edge by their centre.
 inline constexpr int bin_edge = 8;
 
-/// Busy tiles are split among warps so that there are about this many parts in all.
-inline constexpr Index wanted_parts = on_gpu ? 16384 : 256;
-inline constexpr Index min_candidates_per_part = 256;
-
-/// A warp integrates a task in cubic windows of this edge.
+/// A task that is not cut into tiles is walked in cubic windows of this edge.
 inline constexpr int window_edge = 32;
 
 template <class Real>
@@ -46,7 +43,7 @@ inline constexpr int strip = on_gpu ? 8 : lane_count<Real>;
 /// A warp's threads stand `x_ranks` along x and `row_ranks` along y.
 inline constexpr int x_ranks = on_gpu ? 8 : 1;
 inline constexpr int row_ranks = warp_width / x_ranks;
-inline constexpr int max_patch_height = on_gpu ? 8 : 4;
+inline constexpr int max_patch_height = tile_y;
 
 /// How many columns along y a thread walks at once, if each needs `registers` values.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int rows_for(int registers) {

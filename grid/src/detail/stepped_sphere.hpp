@@ -18,7 +18,8 @@ public:
   KOKKOS_FORCEINLINE_FUNCTION static void tabulate(const Gaussian& gaussian,
                                                    const LevelRecord& level, const Window& window,
                                                    Tables& tables) {
-    const auto radius = static_cast<Real>(gaussian.radius);
+    // In float the tolerance is below rounding, which must not lose the points on the surface.
+    const auto radius = static_cast<Real>(gaussian.radius * (sizeof(Real) == 8 ? 1 : 1 + 5e-7));
     const auto exponent = static_cast<Real>(gaussian.exponent);
     // The tolerance applies to the first of x, y and z that is not zero.
     const Real on_z_axis = radius * static_cast<Real>(-2 * stepped_tolerance * level.spacing[2]);

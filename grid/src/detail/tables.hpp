@@ -18,10 +18,11 @@ struct Tables {
   Array<LevelRecord> levels;
   Array<double> transforms; ///< Per level, from Cartesian monomials to monomials in grid steps.
   Array<Gaussian> gaussians;
-  Array<Probe> probes;
   Array<int> bin_starts;
-  Array<TilePart> parts;       ///< The busiest first.
-  Array<TilePart> split_tiles; ///< The first part of each tile that has several.
+  Array<Prism> prisms;         ///< CPU.
+  Array<Probe> probes;         ///< GPU: one for each Gaussian.
+  Array<TilePart> parts;       ///< GPU: the busiest first.
+  Array<TilePart> split_tiles; ///< GPU: the first part of each tile that has several.
   Array<ShellRecord> shells;
   Array<Term> terms;
   Array<int> term_starts;
@@ -39,6 +40,7 @@ void for_each_table(A& a, B& b, const F& f) {
   f("gaussians", a.gaussians, b.gaussians);
   f("probes", a.probes, b.probes);
   f("bin_starts", a.bin_starts, b.bin_starts);
+  f("prisms", a.prisms, b.prisms);
   f("parts", a.parts, b.parts);
   f("split_tiles", a.split_tiles, b.split_tiles);
   f("shells", a.shells, b.shells);
@@ -53,8 +55,16 @@ void for_each_table(A& a, B& b, const F& f) {
 template <class T>
 using HostArray = std::vector<T>;
 
+/// What the sort notes of a task.
+struct Listed {
+  int shell_a, shell_b;
+  int bin; ///< Its level, until the bins are laid out.
+};
+
 struct HostTables : Tables<HostArray> {
-  std::vector<Gaussian> unsorted; ///< Workspace of the sort.
+  // Workspace of the sort, in the order of the list.
+  std::vector<Gaussian> unsorted;
+  std::vector<Listed> listed;
 };
 
 /// What the host needs to know to size and launch the kernels.
@@ -65,7 +75,7 @@ struct Summary {
   std::vector<int> functions_per_atom;
   std::array<int, max_product_degree + 1> tasks_of_degree{};
   std::array<std::array<bool, max_product_degree + 1>, 2> occurs{}; ///< [stepped][degree]
-  Index tasks = 0, parts = 0, split_tiles = 0, spare_tiles = 0;
+  Index tasks = 0, prisms = 0, parts = 0, split_tiles = 0, spare_tiles = 0;
   Index matrix_size = 0, grid_size = 0, box_size = 0, cartesian_size = 0;
   int largest_block = 0;
   int largest_l = 0;
@@ -99,8 +109,11 @@ LevelRecord describe_level(const Level& level, int degree, std::vector<double>& 
 /// Fills parts and split_tiles from the levels and bin_starts. Returns the spare tiles needed.
 Index split_tiles(HostTables& tables);
 
+/// Fills prisms from the levels and Gaussians, with about equal work in each.
+void cut_prisms(int threads, HostTables& tables);
+
 /// Checks the list and overwrites all tables.
-Summary tabulate(const TaskList& list, HostTables& tables);
+Summary tabulate(const TaskList& list, int threads, HostTables& tables);
 
 /// Where the block of one degree starts among a level's transforms.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int transform_start(int degree) {
@@ -114,10 +127,16 @@ KOKKOS_FORCEINLINE_FUNCTION int bin_of(const LevelRecord& level, int axis, int i
   return bin < 0 ? 0 : bin < level.bins[axis] ? bin : level.bins[axis] - 1;
 }
 
-/// The bins whose tasks can reach a tile, along one axis.
-KOKKOS_FORCEINLINE_FUNCTION Interval bins_near(const LevelRecord& level, int axis, int corner) {
-  return {bin_of(level, axis, corner - level.reach[axis] - 1),
-          bin_of(level, axis, corner + tile_edge(axis) - 1 + level.reach[axis])};
+/// The bins whose tasks can reach some box indices, along one axis.
+KOKKOS_FORCEINLINE_FUNCTION Interval bins_near(const LevelRecord& level, int axis,
+                                               Interval indices) {
+  return {bin_of(level, axis, indices.first - level.reach[axis] - 1),
+          bin_of(level, axis, indices.last + level.reach[axis])};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Interval bins_near_tile(const LevelRecord& level, int axis,
+                                                    const Int3& corner) {
+  return bins_near(level, axis, {corner[axis], corner[axis] + tile_edge(axis) - 1});
 }
 
 /// The Gaussians in the bins `x` of one row of bins.

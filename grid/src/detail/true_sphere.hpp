@@ -42,6 +42,11 @@ public:
         radius2_(static_cast<Real>(gaussian.radius * gaussian.radius * shear_.inverse_unit)),
         ratio_step_(Kokkos::exp(-2 * exponent_)),
         first_z_(static_cast<Real>(window.corner[2] - gaussian.centre[2] - gaussian.fraction[2])) {
+    // The rounding of q would grow with the square of the steps taken, unless the exponent fits it.
+    // A very small exponent would lose more digits by that than a window's few steps do.
+    if (exponent_ > Real(0.01) && exponent_ < 1) {
+      exponent_ = Kokkos::log(ratio_step_) / -2;
+    }
     // The sphere ends where the Gaussian would underflow.
     constexpr Real largest_decay = sizeof(Real) == 8 ? 650 : 75;
     if (exponent_ * radius2_ > largest_decay) {

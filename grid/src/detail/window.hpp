@@ -83,11 +83,35 @@ struct PatchPlace {
   }
 };
 
-/// Widens the rows of a window to whole patches, without leaving [0, edge).
-KOKKOS_FORCEINLINE_FUNCTION Interval whole_patches(Interval rows, int edge) {
-  const int count = ceil_div(rows.size(), max_patch_height) * max_patch_height;
-  const int first = rows.first + count <= edge ? rows.first : edge - count;
-  return {first, first + count - 1};
+template <class Real>
+using WindowTables = AxisTables<Real, window_edge, window_edge, window_edge>;
+
+/// Calls f(window) for windows that cover a task within the given columns of its box, in whole
+/// patches. Those columns must be whole patches too.
+template <class Real, class F>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_window(const Gaussian& gaussian, const LevelRecord& level,
+                                                 Interval along_x, Interval along_y, const F& f) {
+  Interval bounds[3] = {intersection(gaussian.bounds(0), along_x),
+                        intersection(gaussian.bounds(1), along_y),
+                        intersection(gaussian.bounds(2), {0, level.extent[2] - 1})};
+  if (bounds[0].empty()) {
+    return;
+  }
+  bounds[0].first -= bounds[0].first % strip<Real>;
+  const int rows = ceil_div(bounds[1].size(), max_patch_height) * max_patch_height;
+  bounds[1].last = Kokkos::min(bounds[1].first + rows - 1, along_y.last);
+  bounds[1].first = bounds[1].last + 1 - rows;
+  for (int z = bounds[2].first; z <= bounds[2].last; z += window_edge) {
+    for (int y = bounds[1].first; y <= bounds[1].last; y += window_edge) {
+      for (int x = bounds[0].first; x <= bounds[0].last; x += window_edge) {
+        Window window{{x, y, z}, {}};
+        for (int d = 0; d < 3; ++d) {
+          window.used[d] = {0, Kokkos::min(window_edge - 1, bounds[d].last - window.corner[d])};
+        }
+        f(window);
+      }
+    }
+  }
 }
 
 } // namespace tercet::grid::detail

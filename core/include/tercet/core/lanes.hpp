@@ -15,6 +15,7 @@ namespace tercet::detail {
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 
 inline constexpr int vector_registers = 0;
+inline constexpr bool has_masked_arithmetic = true;
 
 template <class T>
 using Lanes = T;
@@ -60,6 +61,7 @@ inline constexpr int vector_bytes = 32;
 inline constexpr int vector_bytes = 16;
 #endif
 inline constexpr int vector_registers = vector_bytes == 64 ? 32 : 16;
+inline constexpr bool has_masked_arithmetic = vector_bytes == 64;
 
 template <class T>
 struct VectorOf {
@@ -147,7 +149,7 @@ inline constexpr int lane_count = sizeof(Lanes<T>) / sizeof(T);
 
 // Of a select between doubles, NVIDIA's assembler makes two more instructions; of a branch, none.
 
-/// sum += a * b where the mask is true.
+/// sum += a * b where the mask is true; `a` must be finite elsewhere too.
 template <class Mask, class V, class W>
 KOKKOS_FORCEINLINE_FUNCTION void add_product_where(Mask mask, V& sum, V a, W b) {
 #if defined(__CUDA_ARCH__)
@@ -157,7 +159,11 @@ KOKKOS_FORCEINLINE_FUNCTION void add_product_where(Mask mask, V& sum, V a, W b) 
         : "d"(a), "d"(b), "r"(static_cast<int>(mask)));
   } else
 #endif
+      if constexpr (has_masked_arithmetic) {
     sum = mask ? sum + a * b : sum;
+  } else {
+    sum += a * (mask ? b - V{} : V{});
+  }
 }
 
 /// value *= factor where the mask is true.

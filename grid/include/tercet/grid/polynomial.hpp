@@ -84,6 +84,8 @@ KOKKOS_INLINE_FUNCTION void shift(double* c, int stride, int degree, const Vec3&
     return shift_in_registers<Transposed, 2>(c, stride, by);
   case 3:
     return shift_in_registers<Transposed, 3>(c, stride, by);
+  case 4:
+    return shift_in_registers<Transposed, 4>(c, stride, by);
   default:
     return shift_axes<Transposed>(c, stride, degree, by);
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-// Polynomials times Gaussians to the boxes. A warp owns a tile and gathers the tasks that touch it,
-// in a fixed order, so there are no atomics and the result repeats bit for bit.
+// The GPU's schedule of collocate. A warp owns a tile and gathers the tasks that touch it, in a
+// fixed order, so there are no atomics and the result repeats bit for bit.
 
-#include "detail/passes.hpp"
+#include "detail/collocate_patch.hpp"
 #include "detail/plan_data.hpp"
 
 namespace tercet::grid::detail {
@@ -33,34 +33,30 @@ KOKKOS_FORCEINLINE_FUNCTION bool may_touch(const Probe& probe, const LevelRecord
   return near && (distance <= 0 || distance * distance <= probe.radius * probe.radius * gap2);
 }
 
-/// One thread's values of a tile: [strip][row][plane], padded against cache conflicts.
+/// One thread's values of a tile, which is one patch wide.
 template <class Real>
 struct TileValues {
-  static constexpr int strips = tile_x / strip<Real>;
   static constexpr int rows = tile_y / row_ranks;
-  Lanes<Real> at[strips][rows][tile_z + (on_gpu ? 0 : 1)];
+  Lanes<Real> values[rows][tile_z];
 
-  /// Calls f(value, x, y, z) with the position in the tile of the value's first lane.
+  KOKKOS_FORCEINLINE_FUNCTION Lanes<Real>& at(int r, int k) { return values[r][k]; }
+
+  /// Calls f(value, x, y, z) with the value's position in the tile.
   template <class F>
   KOKKOS_FORCEINLINE_FUNCTION void for_each(const F& f) {
-    for (int s = 0; s < strips; ++s) {
-      const PatchPlace place{s * strip<Real>, 0};
+    const PatchPlace place{0, 0};
+    TERCET_UNROLL
+    for (int k = 0; k < tile_z; ++k) {
       TERCET_UNROLL
-      for (int k = 0; k < tile_z; ++k) {
-        TERCET_UNROLL
-        for (int r = 0; r < rows; ++r) {
-          f(at[s][r][k], place.column(), place.row(r), k);
-        }
+      for (int r = 0; r < rows; ++r) {
+        f(values[r][k], place.column(), place.row(r), k);
       }
     }
   }
-};
 
-/// Calls f(k) for the planes of a tile. Where the tile is in registers, k is a constant, and f also
-/// gets some planes next to the interval.
-template <class F>
-KOKKOS_FORCEINLINE_FUNCTION void for_tile_planes(Interval planes, const F& f) {
-  if constexpr (on_gpu) {
+  /// Each k is a constant, so that the values stay in registers.
+  template <class F>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_planes(Interval planes, const F& f) {
     constexpr int group = 4;
     TERCET_UNROLL
     for (int first = 0; first < tile_z; first += group) {
@@ -71,91 +67,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_tile_planes(Interval planes, const F& f) {
         }
       }
     }
-  } else {
-    for (int k = planes.first; k <= planes.last; ++k) {
-      f(k);
-    }
   }
-}
-
-/// Adds polynomial times Gaussian to one patch of a tile.
-template <int Degree, int Rows, class Real, class Shape, class Tables>
-KOKKOS_FORCEINLINE_FUNCTION void
-collocate_patch(const Shape& shape, const Tables& tables, int run_time_degree,
-                const Real* __restrict__ polynomial, PatchPlace place, TileValues<Real>& tile) {
-  typename Shape::template Columns<Rows> columns(shape, tables, place);
-  if (columns.planes.empty()) {
-    return;
-  }
-  const int degree = Degree == any_degree ? run_time_degree : Degree;
-  const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.column()]);
-  const Lanes<Real> x_factor = load_lanes(&tables.factor[Tables::x + place.column()]);
-  Real y[Rows];
-  Lanes<Real> factor[Rows];
-  TERCET_UNROLL
-  for (int r = 0; r < Rows; ++r) {
-    y[r] = tables.offset[Tables::y + place.row(r)];
-    factor[r] = x_factor * tables.factor[Tables::y + place.row(r)];
-  }
-
-  // Horner's rule in x and y leaves each column a polynomial in z.
-  Lanes<Real> line[Rows][(Degree == any_degree ? max_degree : Degree) + 1];
-  TERCET_UNROLL
-  for (int n = 0; n <= degree; ++n) {
-    Lanes<Real> in_y[Rows];
-    TERCET_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      in_y[r] = polynomial[cartesian_index(0, degree - n, n)] - Lanes<Real>{};
-    }
-    TERCET_UNROLL
-    for (int m = degree - n - 1; m >= 0; --m) {
-      Lanes<Real> in_x = polynomial[cartesian_index(degree - n - m, m, n)] - Lanes<Real>{};
-      TERCET_UNROLL
-      for (int l = degree - n - m - 1; l >= 0; --l) {
-        in_x = in_x * x + polynomial[cartesian_index(l, m, n)];
-      }
-      TERCET_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        in_y[r] = in_y[r] * y[r] + in_x;
-      }
-    }
-    TERCET_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      line[r][n] = in_y[r] * factor[r];
-    }
-  }
-
-  for_tile_planes(columns.planes, [&](int k) {
-    const Real z = tables.offset[Tables::z + k];
-    const Real z_factor = tables.factor[Tables::z + k];
-    TERCET_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      Lanes<Real> value = line[r][degree];
-      TERCET_UNROLL
-      for (int n = degree - 1; n >= 0; --n) {
-        value = value * z + line[r][n];
-      }
-      const auto covered = columns.covers(tables, r, k);
-      add_product_where(covered, tile.at[place.x / strip<Real>][place.y / row_ranks + r][k], value,
-                        columns.weigh(r, covered, z_factor));
-    }
-  });
-}
-
-/// Adds one task to a tile.
-template <int Degree, class Real, class Shape, class Tables>
-TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const Tables& tables,
-                                          const Window& window, int degree, const Real* polynomial,
-                                          TileValues<Real>& tile) {
-  constexpr int rows =
-      rows_for((Degree == any_degree ? max_degree : Degree) + 1 + Shape::registers_per_column);
-  for (int x = window.used[0].first / strip<Real> * strip<Real>; x <= window.used[0].last;
-       x += strip<Real>) {
-    for (int y = window.used[1].first; y <= window.used[1].last; y += rows * row_ranks) {
-      collocate_patch<Degree, rows>(shape, tables, degree, polynomial, {x, y}, tile);
-    }
-  }
-}
+};
 
 template <class ThePass>
 struct CollocateTiles {
@@ -163,13 +76,11 @@ struct CollocateTiles {
   using Shape = typename ThePass::Shape;
   using Degrees = typename ThePass::Degrees;
   using Tables = AxisTables<Real, tile_x, tile_y, tile_z>;
-  static constexpr int group = !on_gpu || Degrees::last == max_degree ? 1
-                               : Degrees::last <= 4                   ? 4
-                                                                      : 2;
+  static constexpr int group = Degrees::last <= 4 ? 4 : Degrees::last < max_degree ? 2 : 1;
 
   struct Scratch {
     static constexpr int capacity =
-        on_gpu ? ceil_div(cartesian_count(Degrees::last), warp_width) * warp_width : 1;
+        ceil_div(cartesian_count(Degrees::last), warp_width) * warp_width;
     Tables tables[group];
     Real polynomials[group][capacity];
   };
@@ -204,9 +115,9 @@ struct CollocateTiles {
       value = accumulate ? load_lanes(stored(x, y, z)) : Lanes<Real>{};
     });
 
-    const Interval x_bins = bins_near(level, 0, part.corner[0]);
-    const Interval y_bins = bins_near(level, 1, part.corner[1]);
-    const Interval z_bins = bins_near(level, 2, part.corner[2]);
+    const Interval x_bins = bins_near_tile(level, 0, part.corner);
+    const Interval y_bins = bins_near_tile(level, 1, part.corner);
+    const Interval z_bins = bins_near_tile(level, 2, part.corner);
     int skip = part.number; // Batches until this part's next one.
     for (int z = z_bins.first; z <= z_bins.last; ++z) {
       for (int y = y_bins.first; y <= y_bins.last; ++y) {
@@ -240,16 +151,8 @@ struct CollocateTiles {
       prefetch(&batch[mine]);
       prefetch(polynomials + my_offset);
     }
-    if constexpr (on_gpu) {
-      for (Warp::Votes hits = Warp::ballot(wanted); hits != 0;) {
-        add_group(batch, hits, my_offset, my_degree, level, corner, scratch, tile);
-      }
-    } else {
-      Window window{corner, {}};
-      if (wanted && clip(*batch, window)) {
-        Shape::tabulate(*batch, level, window, scratch.tables[0]);
-        add(*batch, level, window, scratch.tables[0], my_degree, polynomials + my_offset, tile);
-      }
+    for (Warp::Votes hits = Warp::ballot(wanted); hits != 0;) {
+      add_group(batch, hits, my_offset, my_degree, level, corner, scratch, tile);
     }
   }
 
@@ -291,33 +194,13 @@ struct CollocateTiles {
     TERCET_NO_UNROLL
     for (int g = 0; g < group && hits != 0; ++g, hits &= hits - 1) {
       const int rank = Warp::first(hits);
-      add(batch[rank], level, window, scratch.tables[g], Warp::from(my_degree, rank),
-          scratch.polynomials[g], tile);
+      const int degree = Warp::from(my_degree, rank);
+      const Shape shape(batch[rank], level, window);
+      Degrees::dispatch(degree, [&](auto fixed) {
+        collocate_patch<decltype(fixed)::value, TileValues<Real>::rows>(
+            shape, scratch.tables[g], degree, scratch.polynomials[g], {0, 0}, tile);
+      });
     }
-  }
-
-  /// Narrows a tile's window to a task's bounds. False if nothing is left.
-  KOKKOS_FORCEINLINE_FUNCTION static bool clip(const Gaussian& gaussian, Window& window) {
-    for (int d = 0; d < 3; ++d) {
-      const Interval bounds = gaussian.bounds(d);
-      window.used[d] = intersection(
-          {0, tile_edge(d) - 1}, {bounds.first - window.corner[d], bounds.last - window.corner[d]});
-      if (window.used[d].empty()) {
-        return false;
-      }
-    }
-    window.used[1] = whole_patches(window.used[1], tile_y);
-    return true;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Gaussian& gaussian, const LevelRecord& level,
-                                              const Window& window, const Tables& tables,
-                                              int degree, const Real* polynomial,
-                                              TileValues<Real>& tile) {
-    const Shape shape(gaussian, level, window);
-    Degrees::dispatch(degree, [&](auto fixed) {
-      collocate_window<decltype(fixed)::value>(shape, tables, window, degree, polynomial, tile);
-    });
   }
 };
 

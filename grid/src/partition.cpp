@@ -1,0 +1,148 @@
+// How collocate's boxes are dealt out: in tiles to a GPU's warps, and in prisms to a CPU's threads.
+
+#include "detail/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+namespace tercet::grid::detail {
+namespace {
+
+Index count_candidates(const LevelRecord& level, const int* bin_starts, const Int3& corner) {
+  const Interval x_bins = bins_near_tile(level, 0, corner);
+  const Interval y_bins = bins_near_tile(level, 1, corner);
+  const Interval z_bins = bins_near_tile(level, 2, corner);
+  Index count = 0;
+  for (int z = z_bins.first; z <= z_bins.last; ++z) {
+    for (int y = y_bins.first; y <= y_bins.last; ++y) {
+      count += gaussians_in_row(level, bin_starts, x_bins, y, z).size();
+    }
+  }
+  return count;
+}
+
+/// A rough measure of a task's cost.
+double work_of(const Gaussian& gaussian) {
+  return (gaussian.degree + 3.0) * (gaussian.reach[0] + 4) * (gaussian.reach[1] + 4) *
+         (gaussian.reach[2] + 4);
+}
+
+/// The work in each of a box's columns of tiles, [y][x]. A task's work is spread over its core.
+std::vector<double> work_by_column(const LevelRecord& level, std::span<const Gaussian> gaussians) {
+  const int width = level.extent[0] / tile_x;
+  std::vector<double> work(static_cast<std::size_t>(width) * (level.extent[1] / tile_y));
+  const auto tile_of = [&](const Gaussian& gaussian, int axis, int side) {
+    const int index = gaussian.centre[axis] + side * gaussian.reach[axis] / 2;
+    return Index{std::clamp(index, 0, level.extent[axis] - 1) / tile_edge(axis)};
+  };
+  for (const Gaussian& gaussian : gaussians) {
+    for (const int y : {-1, 1}) {
+      for (const int x : {-1, 1}) {
+        work[tile_of(gaussian, 1, y) * width + tile_of(gaussian, 0, x)] += work_of(gaussian) / 4;
+      }
+    }
+  }
+  return work;
+}
+
+/// Halves a prism across its longer side until no piece has much more work than `share`.
+void bisect(const Prism& prism, const LevelRecord& level, const std::vector<double>& work,
+            double share, std::vector<Prism>& prisms) {
+  const int axis = prism.x.size() > std::max(prism.y.size(), tile_x) ? 0 : 1;
+  const Interval side = axis == 0 ? prism.x : prism.y;
+  std::vector<double> before(side.size() / tile_edge(axis) + 1); // The work before each cut.
+  for (int y = prism.y.first; y <= prism.y.last; y += tile_y) {
+    for (int x = prism.x.first; x <= prism.x.last; x += tile_x) {
+      before[((axis == 0 ? x : y) - side.first) / tile_edge(axis) + 1] +=
+          work[Index{y / tile_y} * (level.extent[0] / tile_x) + x / tile_x];
+    }
+  }
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  const double pieces = std::round(before.back() / share);
+  if (pieces < 2 || before.size() < 3) {
+    prisms.push_back(prism);
+    return;
+  }
+  const double wanted = before.back() * std::floor(pieces / 2) / pieces;
+  const auto cut = std::ranges::min_element(before.begin() + 1, before.end() - 1, {},
+                                            [&](double sum) { return std::fabs(sum - wanted); });
+  const int middle = side.first + static_cast<int>(cut - before.begin()) * tile_edge(axis);
+  for (const Interval half : {Interval{side.first, middle - 1}, Interval{middle, side.last}}) {
+    bisect({prism.level, axis == 0 ? half : prism.x, axis == 0 ? prism.y : half}, level, work,
+           share, prisms);
+  }
+}
+
+} // namespace
+
+Index split_tiles(HostTables& tables) {
+  struct Tile {
+    TilePart first;
+    Index candidates;
+  };
+  std::vector<Tile> tiles;
+  Index total = 0;
+  for (int l = 0; l < std::ssize(tables.levels); ++l) {
+    const LevelRecord& level = tables.levels[l];
+    for (int z = 0; z < level.extent[2]; z += tile_z) {
+      for (int y = 0; y < level.extent[1]; y += tile_y) {
+        for (int x = 0; x < level.extent[0]; x += tile_x) {
+          tiles.push_back({{{x, y, z}, l, 0, 1, 0},
+                           count_candidates(level, tables.bin_starts.data(), {x, y, z})});
+          total += tiles.back().candidates;
+        }
+      }
+    }
+  }
+
+  constexpr Index wanted_parts = 16384;
+  constexpr Index min_candidates_per_part = 256;
+  const Index per_part = std::max(min_candidates_per_part, total / wanted_parts);
+  for (Tile& tile : tiles) {
+    tile.first.count = static_cast<int>(std::max<Index>(1, ceil_div(tile.candidates, per_part)));
+    // Coarse, so that neighbours with similar loads stay together and share the cache.
+    tile.candidates = 4 * tile.candidates / tile.first.count / per_part;
+  }
+  std::ranges::stable_sort(tiles, std::greater{}, &Tile::candidates);
+
+  tables.parts.clear();
+  tables.split_tiles.clear();
+  int spare = 0;
+  for (const Tile& tile : tiles) {
+    TilePart part = tile.first;
+    part.spare = spare;
+    spare += part.count - 1;
+    if (part.count > 1) {
+      tables.split_tiles.push_back(part);
+    }
+    for (; part.number < part.count; ++part.number) {
+      tables.parts.push_back(part);
+    }
+  }
+  return spare;
+}
+
+void cut_prisms(int threads, HostTables& tables) {
+  // Each cut repeats the tables of the tasks that it divides.
+  constexpr int prisms_per_thread = 6;
+  double total = 0;
+  for (const Gaussian& gaussian : tables.gaussians) {
+    total += work_of(gaussian);
+  }
+  const double share = threads == 1 ? total : total / (prisms_per_thread * threads);
+  tables.prisms.clear();
+  int first = 0;
+  for (int l = 0; l < std::ssize(tables.levels); ++l) {
+    const LevelRecord& level = tables.levels[l];
+    if (level.end_gaussian > first) {
+      const auto gaussians = std::span(tables.gaussians).subspan(first, level.end_gaussian - first);
+      bisect({l, {0, level.extent[0] - 1}, {0, level.extent[1] - 1}}, level,
+             work_by_column(level, gaussians), share, tables.prisms);
+    }
+    first = level.end_gaussian;
+  }
+}
+
+} // namespace tercet::grid::detail
