@@ -12,6 +12,8 @@ tercet_set_host_build_options(tercet_shell)
 target_compile_options(tercet_shell PRIVATE -O0)
 
 set(grid_sources grid.cpp grid_bench.cpp grid_case.cpp grid_peer.cpp grid_replay.cpp grid_water.cpp)
+list(APPEND grid_sources grid_density.cpp grid_density_box.cpp grid_density_orbitals.cpp
+     grid_density_sample.cpp)
 set(lattice_sources lattice.cpp lattice_contract.cpp)
 set(md_sources md.cpp md_generated.cpp md_order.cpp md_schedule.cpp)
 add_executable(tercet_program main.cpp ${grid_sources} ${lattice_sources} ${md_sources})

@@ -42,7 +42,7 @@ std::vector<DemoRow> run_grid_demo() {
 Module grid_module() {
   return {.name = "grid",
           .summary = "Gaussian collocation and integration",
-          .commands = {grid_replay_command()},
+          .commands = {grid_density_command(), grid_replay_command()},
           .demo = run_grid_demo,
           .bench = grid_bench()};
 }

@@ -4,6 +4,7 @@
 
 namespace tercet::cli {
 
+Command grid_density_command();
 Command grid_replay_command();
 Bench grid_bench();
 

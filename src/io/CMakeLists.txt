@@ -2,12 +2,18 @@
 add_library(
   tercet_io STATIC
   array.cpp
+  cube.cpp
   file.cpp
   grid_task.cpp
   gro.cpp
+  molden.cpp
+  molden_atoms.cpp
+  molden_sections.cpp
   npy.cpp
   npz.cpp
   pdb.cpp
+  png.cpp
+  slice.cpp
   structure.cpp
   text_reader.cpp
   xyz.cpp)
