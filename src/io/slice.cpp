@@ -8,7 +8,7 @@ namespace tercet::io {
 namespace {
 
 constexpr double least_pixels = 768; // Along the longer side.
-constexpr double decades = 5;
+constexpr double least_ratio = 1e-5; // Of the ends of a logarithmic scale.
 constexpr Colour outside{128, 128, 128};
 
 using Palette = std::array<Colour, 5>;
@@ -106,12 +106,13 @@ Slice draw_slice(const Volume& volume, bool is_signed) {
   const Plane plane(volume, slice);
   const auto [least, most] = std::ranges::minmax(plane.values);
   slice.high = std::max(-least, most);
-  slice.low = is_signed ? -slice.high : slice.high * std::pow(10, -decades);
+  slice.low = is_signed ? -slice.high : std::clamp(least, least_ratio * slice.high, slice.high / 2);
   const auto colour_of = [&](double value) {
     const double ratio = slice.high > 0 ? value / slice.high : 0;
     return is_signed
                ? colour_at(diverging, (1 + std::copysign(std::sqrt(std::fabs(ratio)), ratio)) / 2)
-               : colour_at(rising, ratio > 0 ? 1 + std::log10(ratio) / decades : 0);
+               : colour_at(rising,
+                           ratio > 0 ? 1 - std::log(ratio) / std::log(slice.low / slice.high) : 0);
   };
 
   // Each point is the middle of a parallelogram.
