@@ -61,7 +61,7 @@ Field over_skewed_cells(const Field& field) {
 
 struct Run {
   Run(const std::string& molden, const std::string& options, const std::string& name = "out.npy")
-      : output(folder.path(name)) {
+      : given(options), output(folder.path(name)) {
     std::vector<std::string> arguments{"grid", "density", folder.write("a\nb.molden", molden),
                                        "-o",   output,    "--json"};
     for (const std::string_view word : io::split(options)) {
@@ -76,7 +76,7 @@ struct Run {
 
   /// The largest deviation from the field, at the points that the report states.
   [[nodiscard]] double error(const Field& field) const {
-    INFO(result.err);
+    INFO(given << ": " << result.err);
     REQUIRE(result.status == 0);
     const io::Shape shape{std::lround(entry("shape", 0)), std::lround(entry("shape", 1)),
                           std::lround(entry("shape", 2))};
@@ -98,6 +98,7 @@ struct Run {
   }
 
   ScratchFolder folder;
+  std::string given;
   std::string output;
   ProgramResult result;
 };
@@ -154,7 +155,6 @@ TEST_CASE("the box holds the molecule unless it is placed") {
   for (const char* options :
        {"", "--step 0.3", "--shape 41 45 43", "--origin -5 -5 -5", "--step 0.3 --shape 35 36 37",
         "--origin -5 -5 -5 --shape 40 40 40"}) {
-    INFO(options);
     const Run run(open_shell, options);
     CHECK(run.error(open_shell_density) < 1e-12);
     CHECK_THAT(run.result.number("/grid_integral"), WithinAbs(3, 1e-7));
@@ -167,7 +167,6 @@ TEST_CASE("the box holds the molecule unless it is placed") {
 TEST_CASE("a cell repeats a molecule, or the basis of a crystal") {
   const std::string box =
       GENERATE("--step 0.7", "--shape 4 5 6 --origin 1 -2 0.5", "--step 0.9 --shape 6 3 4");
-  INFO(box);
   const Run molecule(open_shell, skewed_cell + box);
   CHECK(molecule.error(over_skewed_cells(open_shell_density)) < 1e-11);
   CHECK(molecule.result.text("/boundaries") == "repeated molecule");
