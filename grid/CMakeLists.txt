@@ -10,7 +10,8 @@ set(host_sources
     src/plan.cpp
     src/product.cpp
     src/shell_tables.cpp
-    src/tabulate.cpp)
+    src/tabulate.cpp
+    src/task_sorter.cpp)
 tercet_add_module(grid SOURCES src/collocate.cpp src/integrate.cpp src/matrix_side.cpp
                                src/reference.cpp ${host_sources})
 set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)

@@ -41,31 +41,6 @@ void check_set(const ShellSet& set, std::size_t kind, std::size_t number) {
   check(all_finite(set.coefficients), ".coefficients: expected finite values");
 }
 
-void check_task(const TaskList& list, std::size_t number) {
-  const Task& task = list.tasks[number];
-  const auto check_index = [&](const char* side, const char* name, int index, std::size_t count) {
-    require(is_index(index, count), "tasks[", number, "].", side, name,
-            ": expected an index below ", count, ", got ", index);
-  };
-  const auto exponent_of = [&](const char* side, const Primitive& primitive) {
-    check_index(side, "atom", primitive.atom, list.atoms.size());
-    const Basis& basis = list.kinds[list.atoms[primitive.atom].kind];
-    check_index(side, "set", primitive.set, basis.size());
-    const std::vector<double>& exponents = basis[primitive.set].exponents;
-    check_index(side, "exponent", primitive.exponent, exponents.size());
-    return exponents[primitive.exponent];
-  };
-  const double exponent = exponent_of("a.", task.a) + exponent_of("b.", task.b);
-  require(exponent > 0 && std::isfinite(exponent), "tasks[", number,
-          "]: expected exponents with a positive, finite sum, got ", exponent);
-  check_index("", "level", task.level, list.levels.size());
-  check_index("", "block", task.block, list.block_offsets.size());
-  check_index("", "border_mask", task.border_mask, 64);
-  require(std::isfinite(task.radius) && task.radius >= 0, "tasks[", number,
-          "].radius: expected a finite value of at least 0, got ", task.radius);
-  require(all_finite(task.separation), "tasks[", number, "].separation: expected finite values");
-}
-
 void check_kinds_and_atoms(const std::vector<Basis>& kinds, const std::vector<Atom>& atoms) {
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     Index functions = 0;
@@ -151,7 +126,7 @@ void check_level(const Level& level, std::size_t number, bool orthorhombic) {
           " points, got ", size);
 }
 
-void check_task_list(const TaskList& list) {
+void check_all_but_tasks(const TaskList& list) {
   require(list.tasks.size() <= max_tasks && list.block_offsets.size() <= max_tasks,
           "task list: expected at most ", max_tasks, " tasks and blocks");
   require(list.matrix_size >= 0, "matrix_size: expected at least 0, got ", list.matrix_size);
@@ -162,9 +137,6 @@ void check_task_list(const TaskList& list) {
   for (std::size_t i = 0; i < list.block_offsets.size(); ++i) {
     require(list.block_offsets[i] >= 0 && list.block_offsets[i] < Index{1} << 48, "block_offsets[",
             i, "]: expected 0 to 2^48, got ", list.block_offsets[i]);
-  }
-  for (std::size_t i = 0; i < list.tasks.size(); ++i) {
-    check_task(list, i);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
 
 namespace tercet::grid::detail {
 namespace {
@@ -29,22 +28,17 @@ double work_of(const Gaussian& gaussian) {
          (gaussian.reach[2] + 4);
 }
 
-/// The work in each of a box's columns of tiles, [y][x]. A task's work is spread over its core.
-std::vector<double> work_by_column(const LevelRecord& level, std::span<const Gaussian> gaussians) {
-  const int width = level.extent[0] / tile_x;
-  std::vector<double> work(static_cast<std::size_t>(width) * (level.extent[1] / tile_y));
-  const auto tile_of = [&](const Gaussian& gaussian, int axis, int side) {
+/// Spreads a task's work over the columns of tiles, [y][x], that hold its core.
+void add_work(const Gaussian& gaussian, const LevelRecord& level, std::vector<double>& work) {
+  const auto tile_of = [&](int axis, int side) {
     const int index = gaussian.centre[axis] + side * gaussian.reach[axis] / 2;
     return Index{std::clamp(index, 0, level.extent[axis] - 1) / tile_edge(axis)};
   };
-  for (const Gaussian& gaussian : gaussians) {
-    for (const int y : {-1, 1}) {
-      for (const int x : {-1, 1}) {
-        work[tile_of(gaussian, 1, y) * width + tile_of(gaussian, 0, x)] += work_of(gaussian) / 4;
-      }
+  for (const int y : {-1, 1}) {
+    for (const int x : {-1, 1}) {
+      work[tile_of(1, y) * (level.extent[0] / tile_x) + tile_of(0, x)] += work_of(gaussian) / 4;
     }
   }
-  return work;
 }
 
 /// Halves a prism across its longer side until no piece has much more work than `share`.
@@ -124,24 +118,29 @@ Index split_tiles(HostTables& tables) {
   return spare;
 }
 
-void cut_prisms(int threads, HostTables& tables) {
+void cut_prisms(int threads, const std::vector<Task>& tasks, const Gaussian* placed,
+                HostTables& tables) {
+  std::vector<std::vector<double>> work;
+  for (const LevelRecord& level : tables.levels) {
+    work.emplace_back(Index{level.extent[0] / tile_x} * (level.extent[1] / tile_y));
+  }
+  double total = 0;
+  for (std::size_t t = 0; t < tasks.size(); ++t) {
+    if (placed[t].slot != Gaussian::no_slot) {
+      add_work(placed[t], tables.levels[tasks[t].level], work[tasks[t].level]);
+      total += work_of(placed[t]);
+    }
+  }
   // Each cut repeats the tables of the tasks that it divides.
   constexpr int prisms_per_thread = 6;
-  double total = 0;
-  for (const Gaussian& gaussian : tables.gaussians) {
-    total += work_of(gaussian);
-  }
   const double share = threads == 1 ? total : total / (prisms_per_thread * threads);
   tables.prisms.clear();
-  int first = 0;
   for (int l = 0; l < std::ssize(tables.levels); ++l) {
     const LevelRecord& level = tables.levels[l];
-    if (level.end_gaussian > first) {
-      const auto gaussians = std::span(tables.gaussians).subspan(first, level.end_gaussian - first);
-      bisect({l, {0, level.extent[0] - 1}, {0, level.extent[1] - 1}}, level,
-             work_by_column(level, gaussians), share, tables.prisms);
+    if (level.box_size() > 0) {
+      bisect({l, {0, level.extent[0] - 1}, {0, level.extent[1] - 1}}, level, work[l], share,
+             tables.prisms);
     }
-    first = level.end_gaussian;
   }
 }
 

@@ -13,14 +13,6 @@ namespace tercet::grid {
 namespace detail {
 namespace {
 
-/// Replaces a View that is too short. One that grows gets room to grow a little more.
-template <class T>
-void reserve(const ExecutionSpace& exec, const std::string& name, Index size, View<T*>& view) {
-  if (static_cast<Index>(view.size()) < size) {
-    view = allocate<T*>(exec, "tercet::grid::plan::" + name, size + size / 32);
-  }
-}
-
 Index stage_size(const Summary& summary) {
   const auto atoms = static_cast<Index>(summary.functions_per_atom.size());
   return std::max(summary.box_size + summary.spare_tiles * tile_size,
@@ -83,23 +75,25 @@ void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
     data_ = std::make_unique<PlanData>();
   }
   HostTables& host = data_->host_tables;
-  Summary summary = tabulate(list, exec.concurrency(), host);
+  Summary summary = tabulate(exec, list, data_->sorter, host);
 
   // All that can fail comes before the plan changes.
   DeviceMemory memory = *data_;
   for_each_table(host, memory.tables, [&](const char* name, const auto& values, auto& view) {
     reserve(exec, name, std::ssize(values), view);
   });
+  reserve(exec, "gaussians", summary.tasks, memory.tables.gaussians);
+  reserve(exec, "probes", on_gpu ? summary.tasks : 0, memory.tables.probes);
+  reserve(exec, "pairs", summary.tasks, memory.tables.pairs);
   reserve(exec, "polynomials", summary.polynomials(max_extra_degree).first[max_product_degree + 1],
           memory.polynomials);
   reserve(exec, "stage", stage_size(summary), memory.stage);
   reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
 
-  for_each_table(host, memory.tables,
-                 [&]<class T>(const char*, const std::vector<T>& values, const View<T*>& view) {
-                   Kokkos::deep_copy(exec, View<T*>(view.data(), values.size()),
-                                     HostSpan<const T>(values.data(), values.size()));
-                 });
+  for_each_table(host, memory.tables, [&](const char*, const auto& values, const auto& view) {
+    upload(exec, values, view);
+  });
+  data_->sorter.file(exec, summary.tasks, memory.tables);
   exec.fence("tercet::grid::plan::upload");
   static_cast<DeviceMemory&>(*data_) = memory;
   data_->summary = std::move(summary);
@@ -138,13 +132,13 @@ Index Plan::task_count() const {
 
 Index Plan::bytes() const {
   const detail::PlanData& data = detail::data_of(*this);
-  std::size_t bytes =
-      sizeof(double) * (data.polynomials.size() + data.stage.size() + data.pair_scratch.size());
-  detail::for_each_table(data.host_tables, data.tables,
-                         [&]<class T>(const char*, const std::vector<T>&, const View<T*>& view) {
-                           bytes += sizeof(T) * view.size();
-                         });
-  return static_cast<Index>(bytes);
+  Index bytes = data.sorter.bytes() + detail::bytes_of(data.polynomials, data.stage,
+                                                       data.pair_scratch, data.tables.gaussians,
+                                                       data.tables.probes, data.tables.pairs);
+  detail::for_each_table(
+      data.host_tables, data.tables,
+      [&](const char*, const auto&, const auto& view) { bytes += detail::bytes_of(view); });
+  return bytes;
 }
 
 std::vector<double> pack_matrix(const Plan& plan, std::span<const double> dense) {

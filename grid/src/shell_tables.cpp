@@ -35,17 +35,14 @@ std::vector<Term> terms_of(const ShellSet& set, std::size_t exponent, int first_
 
 } // namespace
 
-std::vector<std::vector<int>> tabulate_shells(const std::vector<Basis>& kinds, HostTables& tables) {
+void tabulate_shells(const std::vector<Basis>& kinds, HostTables& tables) {
   tables.shells.clear();
   tables.terms.clear();
   tables.term_starts.clear();
-  std::vector<std::vector<int>> first_shell;
   for (const Basis& basis : kinds) {
-    first_shell.emplace_back();
     const int functions = function_count(basis);
     int first_function = 0;
     for (const ShellSet& set : basis) {
-      first_shell.back().push_back(static_cast<int>(tables.shells.size()));
       for (std::size_t e = 0; e < set.exponents.size(); ++e) {
         const std::vector<Term> terms = terms_of(set, e, first_function);
         tables.shells.push_back(
@@ -55,7 +52,6 @@ std::vector<std::vector<int>> tabulate_shells(const std::vector<Basis>& kinds, H
       first_function += set.function_count;
     }
   }
-  return first_shell;
 }
 
 } // namespace tercet::grid::detail

@@ -17,7 +17,8 @@ inline constexpr int max_images_per_axis = 64;
 void check_axes(const char* name, const Mat3& axes);
 void check_level(const Level& level, std::size_t number, bool orthorhombic);
 void check_system(const System& system);
-void check_task_list(const TaskList& list);
+/// The tasks themselves are checked as they are placed.
+void check_all_but_tasks(const TaskList& list);
 
 /// How many cells `range` spans along each axis, rounded up.
 Int3 images_within(double range, const Mat3& cell);

@@ -39,7 +39,7 @@ struct PairTables {
   const LevelRecord* levels;
   const double* transforms;
 
-  explicit PairTables(const Tables<DeviceArray>& tables)
+  explicit PairTables(const DeviceTables& tables)
       : pairs(tables.pairs.data()), blocks(tables.blocks.data()), shells(tables.shells.data()),
         terms(tables.terms.data()), term_starts(tables.term_starts.data()),
         levels(tables.levels.data()), transforms(tables.transforms.data()) {}

@@ -1,17 +1,14 @@
 #pragma once
 
-#include "detail/tables.hpp"
+#include "detail/task_sorter.hpp"
 
 #include <tercet/grid/plan.hpp>
 
 namespace tercet::grid::detail {
 
-template <class T>
-using DeviceArray = View<T*>;
-
 /// Views may be longer than the summary says, since an update keeps them.
 struct DeviceMemory {
-  Tables<DeviceArray> tables;
+  DeviceTables tables;
   View<double*> polynomials; ///< Each task's coefficients or moments.
   /// The boxes and spare tiles; once they are integrated, the tasks' pair matrices and derivatives.
   View<double*> stage;
@@ -20,7 +17,9 @@ struct DeviceMemory {
 
 struct PlanData : DeviceMemory {
   Summary summary;
-  HostTables host_tables; ///< Kept so that an update touches no new memory.
+  // Kept so that an update touches no new memory.
+  HostTables host_tables;
+  TaskSorter sorter;
 };
 
 /// Workspace is sized for double, and also serves float.

@@ -80,6 +80,7 @@ struct alignas(16) Gaussian {
   std::uint8_t degree;   ///< la + lb.
   std::uint8_t flags;    ///< The border mask, and stepped_flag.
 
+  static constexpr int no_slot = -1; ///< It touches no point.
   static constexpr unsigned border_bits = 63;
   static constexpr unsigned stepped_flag = 64;
 

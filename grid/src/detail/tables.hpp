@@ -1,6 +1,6 @@
 #pragma once
 
-// The host's side of a plan: a task list, checked and sorted into the kernels' records.
+// The tables of a plan: a task list, checked and sorted into the kernels' records.
 
 #include "detail/checks.hpp"
 #include "detail/records.hpp"
@@ -12,21 +12,18 @@
 
 namespace tercet::grid::detail {
 
-/// The tables that kernels read, as host vectors or as Views.
+/// The tables that the host fills for the kernels, as vectors or as Views.
 template <template <class> class Array>
 struct Tables {
   Array<LevelRecord> levels;
   Array<double> transforms; ///< Per level, from Cartesian monomials to monomials in grid steps.
-  Array<Gaussian> gaussians;
   Array<int> bin_starts;
   Array<Prism> prisms;         ///< CPU.
-  Array<Probe> probes;         ///< GPU: one for each Gaussian.
   Array<TilePart> parts;       ///< GPU: the busiest first.
   Array<TilePart> split_tiles; ///< GPU: the first part of each tile that has several.
   Array<ShellRecord> shells;
   Array<Term> terms;
   Array<int> term_starts;
-  Array<PairRecord> pairs;
   Array<BlockRecord> blocks;
   Array<int> atom_starts; ///< Into atom_blocks.
   Array<int> atom_blocks; ///< 2 * block, plus 1 if the atom is that of its columns.
@@ -37,8 +34,6 @@ template <class A, class B, class F>
 void for_each_table(A& a, B& b, const F& f) {
   f("levels", a.levels, b.levels);
   f("transforms", a.transforms, b.transforms);
-  f("gaussians", a.gaussians, b.gaussians);
-  f("probes", a.probes, b.probes);
   f("bin_starts", a.bin_starts, b.bin_starts);
   f("prisms", a.prisms, b.prisms);
   f("parts", a.parts, b.parts);
@@ -46,7 +41,6 @@ void for_each_table(A& a, B& b, const F& f) {
   f("shells", a.shells, b.shells);
   f("terms", a.terms, b.terms);
   f("term_starts", a.term_starts, b.term_starts);
-  f("pairs", a.pairs, b.pairs);
   f("blocks", a.blocks, b.blocks);
   f("atom_starts", a.atom_starts, b.atom_starts);
   f("atom_blocks", a.atom_blocks, b.atom_blocks);
@@ -55,16 +49,16 @@ void for_each_table(A& a, B& b, const F& f) {
 template <class T>
 using HostArray = std::vector<T>;
 
-/// What the sort notes of a task.
-struct Listed {
-  int shell_a, shell_b;
-  int bin; ///< Its level, until the bins are laid out.
-};
+using HostTables = Tables<HostArray>;
 
-struct HostTables : Tables<HostArray> {
-  // Workspace of the sort, in the order of the list.
-  std::vector<Gaussian> unsorted;
-  std::vector<Listed> listed;
+template <class T>
+using DeviceArray = View<T*>;
+
+/// With those that have an entry for each task.
+struct DeviceTables : Tables<DeviceArray> {
+  View<Gaussian*> gaussians;
+  View<Probe*> probes; ///< GPU: one for each Gaussian.
+  View<PairRecord*> pairs;
 };
 
 /// What the host needs to know to size and launch the kernels.
@@ -100,8 +94,8 @@ struct Summary {
   }
 };
 
-/// Fills shells, terms and term_starts. Returns the number of each kind's and set's first shell.
-std::vector<std::vector<int>> tabulate_shells(const std::vector<Basis>& kinds, HostTables& tables);
+/// Fills shells, terms and term_starts, by kind, set and exponent.
+void tabulate_shells(const std::vector<Basis>& kinds, HostTables& tables);
 
 /// The part of a level's record that does not depend on tasks; appends its transforms.
 LevelRecord describe_level(const Level& level, int degree, std::vector<double>& transforms);
@@ -109,11 +103,9 @@ LevelRecord describe_level(const Level& level, int degree, std::vector<double>& 
 /// Fills parts and split_tiles from the levels and bin_starts. Returns the spare tiles needed.
 Index split_tiles(HostTables& tables);
 
-/// Fills prisms from the levels and Gaussians, with about equal work in each.
-void cut_prisms(int threads, HostTables& tables);
-
-/// Checks the list and overwrites all tables.
-Summary tabulate(const TaskList& list, int threads, HostTables& tables);
+/// Fills prisms from the levels and each task's Gaussian, with about equal work in each.
+void cut_prisms(int threads, const std::vector<Task>& tasks, const Gaussian* placed,
+                HostTables& tables);
 
 /// Where the block of one degree starts among a level's transforms.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int transform_start(int degree) {
