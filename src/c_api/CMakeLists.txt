@@ -15,6 +15,9 @@ target_link_options(tercet_cp2k INTERFACE ${loader_options})
 # It stays loaded after dlclose, because its exit handler ends Kokkos.
 target_link_options(tercet_cp2k PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cp2k.map"
                     "LINKER:-z,nodelete")
+# With a RUNPATH, a preloaded library would ignore the program's RPATH, and so load the system's C++
+# runtime in place of the newer one that the program brings.
+target_link_options(tercet_cp2k PRIVATE "LINKER:--disable-new-dtags")
 set_target_properties(tercet_cp2k PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
                                              LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/cp2k.map")
 tercet_set_build_options(tercet_cp2k)

@@ -15,3 +15,9 @@ expect(0 "grid_collocate_task_list +4 " "${PROGRAM}")
 
 string(REPEAT "[0-9a-f]+ T grid_[a-z_]+\n" 6 six_functions)
 expect(0 "^${six_functions}$" "${NM}" --dynamic --defined-only "${LIBRARY}")
+
+execute_process(COMMAND "${READELF}" --dynamic "${LIBRARY}" OUTPUT_VARIABLE entries
+                COMMAND_ERROR_IS_FATAL ANY)
+if(entries MATCHES "\\(RUNPATH\\)|\\[libmpi")
+  message(FATAL_ERROR "expected neither a RUNPATH nor MPI, got:\n${entries}")
+endif()
