@@ -111,7 +111,8 @@ Index split_tiles(HostTables& tables) {
     if (part.count > 1) {
       tables.split_tiles.push_back(part);
     }
-    for (; part.number < part.count; ++part.number) {
+    for (int number = 0; number < part.count; ++number) {
+      part.number = number;
       tables.parts.push_back(part);
     }
   }

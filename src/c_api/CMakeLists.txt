@@ -12,6 +12,10 @@ target_link_libraries(tercet_cp2k PRIVATE tercet_cp2k_adapter)
 # A program that links it must start through the same loader as one that links Kokkos.
 get_property(loader_options GLOBAL PROPERTY TERCET_LOADER_OPTIONS)
 target_link_options(tercet_cp2k INTERFACE ${loader_options})
+# A machine that only builds, such as a login node, has no CUDA driver for the linker to find.
+if(Kokkos_ENABLE_CUDA)
+  target_link_options(tercet_cp2k INTERFACE "LINKER:--allow-shlib-undefined")
+endif()
 # It stays loaded after dlclose, because its exit handler ends Kokkos.
 target_link_options(tercet_cp2k PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cp2k.map"
                     "LINKER:-z,nodelete")
