@@ -75,7 +75,7 @@ void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
     data_ = std::make_unique<PlanData>();
   }
   HostTables& host = data_->host_tables;
-  Summary summary = tabulate(exec, list, data_->sorter, host);
+  Summary summary = tabulate(exec, list, data_->sorter, host, data_->polynomials);
 
   // All that can fail comes before the plan changes.
   DeviceMemory memory = *data_;

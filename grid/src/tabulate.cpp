@@ -138,10 +138,10 @@ int lay_out_levels(const std::vector<Placer>& placers, Summary& summary, HostTab
 } // namespace
 
 Summary tabulate(const ExecutionSpace& exec, const TaskList& list, TaskSorter& sorter,
-                 HostTables& tables) {
+                 HostTables& tables, View<double*>& borrowed) {
   check_all_but_tasks(list);
   tabulate_shells(list.kinds, tables);
-  sorter.place(exec, list, tables);
+  sorter.place(exec, list, tables, borrowed);
 
   Summary summary;
   summary.levels = list.levels;

@@ -207,12 +207,12 @@ TaskSorter::Kernels TaskSorter::kernels() const {
           placers_.view.data(),
           block_atoms_.view.data(),
           verdict_.view.data(),
-          placed_.data(),
+          placed_,
           starts_.view.data()};
 }
 
-void TaskSorter::send_list(const ExecutionSpace& exec, const TaskList& list,
-                           const HostTables& tables) {
+void TaskSorter::send_all_but_tasks(const ExecutionSpace& exec, const TaskList& list,
+                                    const HostTables& tables) {
   std::vector<Interval> sets_of_kind;
   sets_.values.clear();
   int shell = 0;
@@ -241,23 +241,26 @@ void TaskSorter::send_list(const ExecutionSpace& exec, const TaskList& list,
   shells_.send(exec);
   block_atoms_.send(exec);
   verdict_.send(exec);
-
-  count_ = std::ssize(list.tasks);
-  tasks_ = list.tasks.data();
-  if constexpr (on_gpu) {
-    reserve(exec, "tasks", count_, task_copy_);
-    upload(exec, list.tasks, task_copy_);
-    tasks_ = task_copy_.data();
-  }
 }
 
-void TaskSorter::place(const ExecutionSpace& exec, const TaskList& list, const HostTables& tables) {
-  send_list(exec, list, tables);
-  reserve(exec, "placed", count_, placed_);
+void TaskSorter::place(const ExecutionSpace& exec, const TaskList& list, const HostTables& tables,
+                       View<double*>& borrowed) {
+  send_all_but_tasks(exec, list, tables);
+  count_ = std::ssize(list.tasks);
+  constexpr Index doubles_per_task =
+      (sizeof(Gaussian) + (on_gpu ? sizeof(Task) : 0)) / sizeof(double);
+  reserve(exec, "polynomials", count_ * doubles_per_task, borrowed);
+  placed_ = reinterpret_cast<Gaussian*>(borrowed.data());
+  tasks_ = list.tasks.data();
+  if constexpr (on_gpu) {
+    const View<Task*> copy(reinterpret_cast<Task*>(placed_ + count_), count_);
+    upload(exec, list.tasks, copy);
+    tasks_ = copy.data();
+  }
   reserve(exec, "order", count_, by_block_);
   reserve(exec, "order", count_, by_bin_);
   if (!sorter_ || sorter_->capacity() < count_) {
-    sorter_.emplace(exec, "tercet::grid::plan::sort", static_cast<Index>(placed_.size()));
+    sorter_.emplace(exec, "tercet::grid::plan::sort", static_cast<Index>(by_bin_.size()));
   }
 
   Kernels kernel = kernels();
@@ -346,8 +349,7 @@ void TaskSorter::file(const ExecutionSpace& exec, Index count, const DeviceTable
 
 Index TaskSorter::bytes() const {
   return (sorter_ ? 2 * bytes_of(sorter_->keys(), sorter_->values()) : 0) +
-         bytes_of(task_copy_, placed_, by_block_, by_bin_, sites_.view, block_atoms_.view,
-                  starts_.view);
+         bytes_of(by_block_, by_bin_, sites_.view, block_atoms_.view, starts_.view);
 }
 
 } // namespace tercet::grid::detail

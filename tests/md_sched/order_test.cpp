@@ -1,5 +1,7 @@
 #include "helpers.hpp"
 
+#include "support/listener.hpp"
+
 #include <tercet/core/launch.hpp>
 #include <tercet/core/random.hpp>
 #include <tercet/md_sched/comparison.hpp>
@@ -252,27 +254,17 @@ TEST_CASE("applying a plan neither allocates nor fences globally") {
   const View<int*> indices("indices", 40000);
   const View<Index*> first("first", grid.patch_count() + 1);
 
-  static std::vector<std::string> events;
-  events.clear();
-  namespace tools = Kokkos::Tools::Experimental;
-  tools::set_allocate_data_callback([](Kokkos_Profiling_SpaceHandle, const char* label, const void*,
-                                       std::uint64_t) { events.emplace_back(label); });
-  tools::set_begin_fence_callback([](const char* label, std::uint32_t device, std::uint64_t*) {
-    if (tools::identifier_from_devid(device).instance_id ==
-        tools::int_for_synchronization_reason(
-            tools::SpecialSynchronizationCases::GlobalDeviceSynchronization)) {
-      events.emplace_back(label);
-    }
-  });
+  using tercet::test::Listener;
+  const Listener listener;
   launch_order(exec, order_plan, input.lattice, computes, indices);
   bin_atoms(exec, binning_plan, grid, positions, indices, first);
-  const auto while_applying = events;
+  CHECK(Listener::allocations == 0);
+  CHECK(Listener::global_fences == 0);
+
+  const View<int*> heard("heard", 1);
   Kokkos::fence("a global fence");
-  tools::set_allocate_data_callback(nullptr);
-  tools::set_begin_fence_callback(nullptr);
-  CAPTURE(while_applying);
-  CHECK(while_applying.empty());
-  CHECK(events.size() > while_applying.size());
+  CHECK(Listener::allocations > 0);
+  CHECK(Listener::global_fences > 0);
 }
 
 } // namespace tercet::md_sched::test

@@ -14,8 +14,11 @@ struct Listener {
   Listener() {
     namespace tools = Kokkos::Tools::Experimental;
     allocations = global_fences = 0;
+    // Kokkos reports an allocation of no bytes for each launch of teams on a GPU.
     tools::set_allocate_data_callback(
-        [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t) { ++allocations; });
+        [](Kokkos::Tools::SpaceHandle, const char*, const void*, std::uint64_t bytes) {
+          allocations += bytes > 0 ? 1 : 0;
+        });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t device, std::uint64_t*) {
       const auto global = tools::device_id_root<ExecutionSpace>() +
                           tools::int_for_synchronization_reason(

@@ -59,6 +59,7 @@ KOKKOS_FORCEINLINE_FUNCTION void integrate_patch(const Shape& shape, const Scrat
   const int degree = Degree == any_degree ? run_time_degree : Degree;
   Lanes<Real> line[Rows][(Degree == any_degree ? max_degree : Degree) + 1]{};
   potential += Index{columns.planes.first} * plane_stride;
+  TERCET_OVERLAP_LOADS
   for (int k = columns.planes.first; k <= columns.planes.last; ++k, potential += plane_stride) {
     Lanes<Real> value[Rows];
     TERCET_UNROLL

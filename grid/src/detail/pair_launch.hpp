@@ -92,7 +92,9 @@ void for_each_pair(const std::string& label, const ExecutionSpace& exec, const P
     const bool fits = bytes * team_size <= 32768;
     const Index teams = fits ? ceil_div<Index>(tasks, team_size) : std::min(tasks, spill_slots);
     launcher.slots = teams * team_size;
-    TeamPolicy<> policy(exec, static_cast<int>(teams), team_size, lanes);
+    // Left alone, the rare high degrees take registers that leave two warps to a scheduler.
+    TeamPolicy<Kokkos::LaunchBounds<64, 10>> policy(exec, static_cast<int>(teams), team_size,
+                                                    lanes);
     if (fits) {
       launcher.spill = nullptr;
       policy.set_scratch_size(0, Kokkos::PerThread(bytes));

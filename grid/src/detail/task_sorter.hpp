@@ -54,8 +54,10 @@ struct TaskClass {
 /// is stable, skips tasks that touch no point, and returns where each group starts, and the end.
 class TaskSorter {
 public:
-  /// Checks the tasks, and places them on their levels. `tables` must hold the shells.
-  void place(const ExecutionSpace& exec, const TaskList& list, const HostTables& tables);
+  /// Checks the tasks, and places them on their levels. `tables` must hold the shells. The sort
+  /// works in `borrowed`, which it may enlarge, and which must stay untouched until `file` is done.
+  void place(const ExecutionSpace& exec, const TaskList& list, const HostTables& tables,
+             View<double*>& borrowed);
 
   /// The bounds of each level's tasks.
   [[nodiscard]] const std::vector<Placer>& placers() const { return placers_.values; }
@@ -73,7 +75,7 @@ public:
                                 int bins);
 
   /// The Gaussians in the order of the list, in the execution space's memory.
-  [[nodiscard]] const Gaussian* placed() const { return placed_.data(); }
+  [[nodiscard]] const Gaussian* placed() const { return placed_; }
 
   /// Fills gaussians, probes and pairs, which have room for the `count` tasks that touch a point.
   void file(const ExecutionSpace& exec, Index count, const DeviceTables& tables) const;
@@ -113,16 +115,16 @@ private:
     }
   };
 
-  void send_list(const ExecutionSpace& exec, const TaskList& list, const HostTables& tables);
+  void send_all_but_tasks(const ExecutionSpace& exec, const TaskList& list,
+                          const HostTables& tables);
   [[nodiscard]] Kernels kernels() const;
 
   template <class Key>
   std::vector<int> group(const ExecutionSpace& exec, int groups, const View<int*>& order);
 
   Index count_ = 0;
-  const Task* tasks_ = nullptr; ///< The list's own on a CPU, else task_copy_.
-  View<Task*> task_copy_;
-  View<Gaussian*> placed_;
+  const Task* tasks_ = nullptr; ///< The list's own on a CPU, else a copy.
+  Gaussian* placed_ = nullptr;
   View<int*> by_block_, by_bin_;
   std::optional<RadixSorter<unsigned>> sorter_;
   Mirrored<Site> sites_;
@@ -137,6 +139,6 @@ private:
 
 /// Checks the list, overwrites all host tables, and leaves the sorter ready to file the tasks.
 Summary tabulate(const ExecutionSpace& exec, const TaskList& list, TaskSorter& sorter,
-                 HostTables& tables);
+                 HostTables& tables, View<double*>& borrowed);
 
 } // namespace tercet::grid::detail
