@@ -18,14 +18,19 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
   const auto& tables = plan.tables;
   Real* boxes = workspace<Real>(plan.stage);
   const PolynomialLayout layout = summary.polynomials(extra);
-  const Real* polynomials = workspace<Real>(plan.polynomials);
+  Real* polynomials = workspace<Real>(plan.polynomials);
+  const Index first_spare = ceil_div<Index>(layout.size(), tile_size);
+  Real* spare_tiles = on_gpu ? polynomials + first_spare * tile_size : nullptr;
+  const Index room = std::max<Index>(
+      1, summary.polynomial_room * Index{sizeof(double) / sizeof(Real)} / tile_size - first_spare);
+  const auto coarsening = static_cast<int>(std::max<Index>(1, ceil_div(summary.spare_tiles, room)));
   bool accumulate = false;
   for_each_pass<Real>(summary, extra, [&]<class ThePass>(ThePass /*pass*/) {
     if constexpr (on_gpu) {
       for_each_warp("tercet::grid::collocate::tiles", exec, summary.parts,
                     CollocateTiles<ThePass>{tables.parts, tables.levels, tables.bin_starts,
                                             tables.probes, tables.gaussians, layout, polynomials,
-                                            boxes, boxes + summary.box_size, accumulate});
+                                            boxes, spare_tiles, coarsening, accumulate});
     } else {
       for_each_warp("tercet::grid::collocate::prisms", exec, summary.prisms,
                     CollocatePrisms<ThePass>{tables.prisms, tables.levels, tables.bin_starts,
@@ -38,7 +43,7 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
     Kokkos::parallel_for(
         "tercet::grid::collocate::merge",
         RangePolicy<>(exec, 0, summary.split_tiles * MergeTiles<Real>::items_per_tile),
-        MergeTiles<Real>{tables.split_tiles, tables.levels, boxes, boxes + summary.box_size});
+        MergeTiles<Real>{tables.split_tiles, tables.levels, boxes, spare_tiles, coarsening});
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace tercet::grid::detail {
 namespace {
@@ -20,6 +21,34 @@ Index count_candidates(const LevelRecord& level, const int* bin_starts, const In
     }
   }
   return count;
+}
+
+struct Tile {
+  TilePart first;
+  Index cost; ///< In tests of a candidate.
+};
+
+constexpr Index cost_per_hit = 24;
+
+/// A level's hits are shared among its tiles like its candidates.
+void append_tiles(int number, Index hits, const HostTables& tables, std::vector<Tile>& tiles) {
+  const LevelRecord& level = tables.levels[number];
+  const std::size_t first = tiles.size();
+  Index candidates = 1;
+  for (int z = 0; z < level.extent[2]; z += tile_z) {
+    for (int y = 0; y < level.extent[1]; y += tile_y) {
+      for (int x = 0; x < level.extent[0]; x += tile_x) {
+        tiles.push_back({{{x, y, z}, number, 0, 1, 0},
+                         count_candidates(level, tables.bin_starts.data(), {x, y, z})});
+        candidates += tiles.back().cost;
+      }
+    }
+  }
+  const double weight =
+      1 + cost_per_hit * std::min(1.0, static_cast<double>(hits) / static_cast<double>(candidates));
+  for (Tile& tile : std::span(tiles).subspan(first)) {
+    tile.cost = static_cast<Index>(weight * static_cast<double>(tile.cost));
+  }
 }
 
 /// A rough measure of a task's cost.
@@ -41,10 +70,11 @@ void add_work(const Gaussian& gaussian, const LevelRecord& level, std::vector<do
   }
 }
 
-/// Halves a prism across its longer side until no piece has much more work than `share`.
+/// Halves a prism until no piece has much more work than `share`.
 void bisect(const Prism& prism, const LevelRecord& level, const std::vector<double>& work,
             double share, std::vector<Prism>& prisms) {
-  const int axis = prism.x.size() > std::max(prism.y.size(), tile_x) ? 0 : 1;
+  // A cut along x follows the strips, and so splits no patch.
+  const int axis = prism.x.size() > std::max(prism.y.size() / 2, tile_x) ? 0 : 1;
   const Interval side = axis == 0 ? prism.x : prism.y;
   std::vector<double> before(side.size() / tile_edge(axis) + 1); // The work before each cut.
   for (int y = prism.y.first; y <= prism.y.last; y += tile_y) {
@@ -71,35 +101,24 @@ void bisect(const Prism& prism, const LevelRecord& level, const std::vector<doub
 
 } // namespace
 
-Index split_tiles(HostTables& tables) {
-  struct Tile {
-    TilePart first;
-    Index candidates;
-  };
+Index split_tiles(const std::vector<Placer>& placers, Index wanted_parts, HostTables& tables) {
   std::vector<Tile> tiles;
-  Index total = 0;
   for (int l = 0; l < std::ssize(tables.levels); ++l) {
-    const LevelRecord& level = tables.levels[l];
-    for (int z = 0; z < level.extent[2]; z += tile_z) {
-      for (int y = 0; y < level.extent[1]; y += tile_y) {
-        for (int x = 0; x < level.extent[0]; x += tile_x) {
-          tiles.push_back({{{x, y, z}, l, 0, 1, 0},
-                           count_candidates(level, tables.bin_starts.data(), {x, y, z})});
-          total += tiles.back().candidates;
-        }
-      }
-    }
+    append_tiles(l, placers[l].tiles_reached, tables, tiles);
+  }
+  Index total = 0;
+  for (const Tile& tile : tiles) {
+    total += tile.cost;
   }
 
-  constexpr Index wanted_parts = 16384;
-  constexpr Index min_candidates_per_part = 256;
-  const Index per_part = std::max(min_candidates_per_part, total / wanted_parts);
+  constexpr Index min_cost_per_part = 64 * cost_per_hit;
+  const Index per_part = std::max(min_cost_per_part, total / wanted_parts);
   for (Tile& tile : tiles) {
-    tile.first.count = static_cast<int>(std::max<Index>(1, ceil_div(tile.candidates, per_part)));
+    tile.first.count = static_cast<int>(std::max<Index>(1, ceil_div(tile.cost, per_part)));
     // Coarse, so that neighbours with similar loads stay together and share the cache.
-    tile.candidates = 4 * tile.candidates / tile.first.count / per_part;
+    tile.cost = 8 * tile.cost / tile.first.count / per_part;
   }
-  std::ranges::stable_sort(tiles, std::greater{}, &Tile::candidates);
+  std::ranges::stable_sort(tiles, std::greater{}, &Tile::cost);
 
   tables.parts.clear();
   tables.split_tiles.clear();
@@ -133,8 +152,8 @@ void cut_prisms(int threads, const std::vector<Task>& tasks, const Gaussian* pla
     }
   }
   // Each cut repeats the tables of the tasks that it divides.
-  constexpr int prisms_per_thread = 6;
-  const double share = threads == 1 ? total : total / (prisms_per_thread * threads);
+  const int prisms = std::max(12, 3 * threads);
+  const double share = threads == 1 ? total : total / prisms;
   tables.prisms.clear();
   for (int l = 0; l < std::ssize(tables.levels); ++l) {
     const LevelRecord& level = tables.levels[l];

@@ -15,7 +15,7 @@ namespace {
 
 Index stage_size(const Summary& summary) {
   const auto atoms = static_cast<Index>(summary.functions_per_atom.size());
-  return std::max(summary.box_size + summary.spare_tiles * tile_size,
+  return std::max(summary.box_size,
                   summary.cartesian_size + summary.tasks * derivative_count + 9 * atoms);
 }
 
@@ -85,8 +85,7 @@ void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
   reserve(exec, "gaussians", summary.tasks, memory.tables.gaussians);
   reserve(exec, "probes", on_gpu ? summary.tasks : 0, memory.tables.probes);
   reserve(exec, "pairs", summary.tasks, memory.tables.pairs);
-  reserve(exec, "polynomials", summary.polynomials(max_extra_degree).first[max_product_degree + 1],
-          memory.polynomials);
+  reserve(exec, "polynomials", summary.polynomial_room, memory.polynomials);
   reserve(exec, "stage", stage_size(summary), memory.stage);
   reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
 

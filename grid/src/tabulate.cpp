@@ -135,6 +135,16 @@ int lay_out_levels(const std::vector<Placer>& placers, Summary& summary, HostTab
   return static_cast<int>(bins);
 }
 
+/// Spare tiles take the room that the density's polynomials leave. Funcs of higher degree leave
+/// less, and make do with fewer parts.
+void lay_out_tiles(const std::vector<Placer>& placers, Summary& summary, HostTables& tables) {
+  const Index least = ceil_div<Index>(summary.polynomials(0).size(), tile_size);
+  const Index most = ceil_div<Index>(summary.polynomial_room, tile_size);
+  summary.spare_tiles = split_tiles(placers, std::clamp<Index>(most - least, 6144, 16384), tables);
+  summary.polynomial_room =
+      tile_size * std::max(least + summary.spare_tiles, most + 1 + summary.spare_tiles / 16);
+}
+
 } // namespace
 
 Summary tabulate(const ExecutionSpace& exec, const TaskList& list, TaskSorter& sorter,
@@ -154,8 +164,9 @@ Summary tabulate(const ExecutionSpace& exec, const TaskList& list, TaskSorter& s
     level.end_gaussian = tables.bin_starts[level.first_bin + bin_count(level)];
   }
 
+  summary.polynomial_room = summary.polynomials(max_extra_degree).size();
   if (on_gpu) {
-    summary.spare_tiles = split_tiles(tables);
+    lay_out_tiles(sorter.placers(), summary, tables);
   } else {
     cut_prisms(exec.concurrency(), list.tasks, sorter.placed(), tables);
   }

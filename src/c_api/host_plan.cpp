@@ -1,5 +1,6 @@
 #include "c_api/host_plan.hpp"
 
+#include <tercet/core/launch.hpp>
 #include <tercet/core/views.hpp>
 #include <tercet/grid/collocate.hpp>
 #include <tercet/grid/integrate.hpp>
@@ -11,21 +12,29 @@ namespace {
 
 using detail::HostSpan;
 
-void require_room(const char* name, std::size_t size, const View<double*>& needed) {
-  detail::require(size >= needed.size(), name, ": expected at least ", needed.size(),
-                  " doubles, got ", size);
+void require_room(const char* name, std::size_t size, std::size_t needed) {
+  detail::require(size >= needed, name, ": expected at least ", needed, " doubles, got ", size);
 }
 
 void upload(const ExecutionSpace& exec, const char* name, std::span<const double> from,
             const View<double*>& to) {
-  require_room(name, from.size(), to);
+  require_room(name, from.size(), to.size());
   Kokkos::deep_copy(exec, to, HostSpan<const double>(from.data(), to.size()));
+}
+
+/// A CPU works on the caller's matrices where they are.
+template <class T>
+View<T*> in_place(const char* name, std::span<T> values, Index size) {
+  require_room(name, values.size(), size);
+  return View<T*>(values.data(), size);
 }
 
 void download(const ExecutionSpace& exec, const char* name, const View<double*>& from,
               std::span<double> to) {
-  require_room(name, to.size(), from);
-  Kokkos::deep_copy(exec, HostSpan<double>(to.data(), from.size()), from);
+  require_room(name, to.size(), from.size());
+  if (from.data() != to.data()) {
+    Kokkos::deep_copy(exec, HostSpan<double>(to.data(), from.size()), from);
+  }
   std::ranges::fill(to.subspan(from.size()), 0.0);
 }
 
@@ -41,9 +50,10 @@ void HostPlan::update(const grid::TaskList& list) {
 }
 
 void HostPlan::reserve_buffers() {
+  const Index matrix_size = detail::on_gpu ? plan_.matrix_size() : 0;
   const std::pair<View<double*>*, Index> buffers[] = {{&grids_, plan_.grid_size()},
-                                                      {&density_, plan_.matrix_size()},
-                                                      {&matrix_, plan_.matrix_size()},
+                                                      {&density_, matrix_size},
+                                                      {&matrix_, matrix_size},
                                                       {&gradient_, 3 * Index{plan_.atom_count()}},
                                                       {&virial_, 9}};
   Index total = 0;
@@ -64,10 +74,17 @@ View<double*> HostPlan::level(int number) const {
   return View<double*>(grids_.data() + plan_.level_offset(number), plan_.levels()[number].size());
 }
 
+View<const double*> HostPlan::load_density(std::span<const double> density) const {
+  if (!detail::on_gpu) {
+    return in_place("pab_blocks", density, plan_.matrix_size());
+  }
+  upload(exec_, "pab_blocks", density, density_);
+  return density_;
+}
+
 void HostPlan::collocate(grid::Func func, std::span<const double> matrix,
                          const std::vector<std::span<double>>& grids) {
-  upload(exec_, "pab_blocks", matrix, density_);
-  grid::collocate(exec_, plan_, density_, grids_, func);
+  grid::collocate(exec_, plan_, load_density(matrix), grids_, func);
   for (int l = 0; l < std::ssize(grids); ++l) {
     download(exec_, "grids", level(l), grids[l]);
   }
@@ -80,14 +97,15 @@ void HostPlan::integrate(grid::Func func, const std::vector<std::span<const doub
   for (int l = 0; l < std::ssize(potentials); ++l) {
     upload(exec_, "grids", potentials[l], level(l));
   }
+  const View<double*> result =
+      detail::on_gpu ? matrix_ : in_place("hab_blocks", matrix, plan_.matrix_size());
   if (gradient.empty() && virial.empty()) {
-    grid::integrate(exec_, plan_, grids_, matrix_, func);
+    grid::integrate(exec_, plan_, grids_, result, func);
   } else {
-    upload(exec_, "pab_blocks", density, density_);
-    grid::integrate(exec_, plan_, grids_, density_, matrix_,
+    grid::integrate(exec_, plan_, grids_, load_density(density), result,
                     {gradient_, virial.empty() ? View<double*>() : virial_}, func);
   }
-  download(exec_, "hab_blocks", matrix_, matrix);
+  download(exec_, "hab_blocks", result, matrix);
   if (!gradient.empty()) {
     download(exec_, "forces", gradient_, gradient);
   }

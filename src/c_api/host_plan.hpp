@@ -29,6 +29,7 @@ public:
 
 private:
   void reserve_buffers();
+  [[nodiscard]] View<const double*> load_density(std::span<const double> density) const;
   [[nodiscard]] View<double*> level(int number) const;
 
   ExecutionSpace exec_;

@@ -101,6 +101,9 @@ std::string in_words(std::string key) {
 Cells cells_of(const Table& table) {
   Cells cells(table.rows.size() + 1);
   for (std::size_t c = 0; c < table.columns.size(); ++c) {
+    if (table.columns[c].heading.empty()) {
+      continue;
+    }
     cells[0].push_back(in_words(table.columns[c].heading));
     for (std::size_t r = 0; r < table.rows.size(); ++r) {
       cells[r + 1].push_back(std::visit(ToText{4}, table.rows[r].at(c).content));

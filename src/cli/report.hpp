@@ -39,7 +39,7 @@ struct Label {
   Label(std::string key, std::string heading) : key(std::move(key)), heading(std::move(heading)) {}
 
   std::string key;     ///< In JSON; snake_case.
-  std::string heading; ///< In text, where spaces replace underscores.
+  std::string heading; ///< In text, with spaces for underscores. If empty, a column is left out.
 };
 
 /// Rows of values: an array of objects in JSON.

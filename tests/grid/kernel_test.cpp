@@ -105,7 +105,8 @@ TEST_CASE("a crowded tile is split among warps and still agrees with the referen
   Random random(70);
   const TaskList list = random_list(
       random, {.orthorhombic = GENERATE(true, false), .l_most = 1, .tasks = 2500, .radius = 0.7});
-  compare_with_reference(random, list, Func::density, 1e-12);
+  // The higher degrees leave room for fewer parts.
+  compare_with_reference(random, list, GENERATE(Func::density, Func::both_xx), 1e-12);
 }
 
 TEST_CASE("a stepped sphere keeps the points that lie exactly on its surface") {

@@ -98,10 +98,14 @@ struct CollocateTiles {
   const Real* polynomials;
   Real* boxes;
   Real* spare_tiles;
+  int coarsening;
   bool accumulate; ///< Onto what another band of degrees has left.
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
-    const TilePart part = parts(item);
+    if (parts(item).number % coarsening != 0) {
+      return;
+    }
+    const TilePart part = parts(item).coarsened(coarsening);
     const LevelRecord& level = levels(part.level);
     const auto stored = [&](int x, int y, int z) {
       return part.number == 0
@@ -211,11 +215,12 @@ struct MergeTiles {
   View<const LevelRecord*> levels;
   Real* boxes;
   const Real* spare_tiles;
+  int coarsening;
 
   static constexpr int items_per_tile = tile_size / lane_count<Real>;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const TilePart& tile = tiles(item / items_per_tile);
+    const TilePart tile = tiles(item / items_per_tile).coarsened(coarsening);
     const int point = static_cast<int>(item % items_per_tile) * lane_count<Real>;
     const LevelRecord& level = levels(tile.level);
     Real* target = boxes + level.box_index<Real>(tile.corner[0] + point % tile_x,

@@ -11,6 +11,15 @@ KOKKOS_FORCEINLINE_FUNCTION int image_distance(const LevelRecord& level, int axi
   return level.periodic ? level.points[axis] : 1 << 30;
 }
 
+/// Numbers the rows along x so that neighbours are also neighbours in the box.
+struct Row {
+  int y, z;
+
+  KOKKOS_FORCEINLINE_FUNCTION Row(Index number, const Int3& extent)
+      : y(static_cast<int>(on_gpu ? number % extent[1] : number / extent[2])),
+        z(static_cast<int>(on_gpu ? number / extent[1] : number % extent[2])) {}
+};
+
 /// Sums each stored point's images in the box. An item is a row of the stored grid.
 template <class Real>
 struct Fold : LightWarpKernel {
@@ -23,9 +32,12 @@ struct Fold : LightWarpKernel {
     return local < period ? wrap(local - level.origin[axis], period) : level.extent[axis];
   }
 
-  KOKKOS_FUNCTION void operator()(Index row, Scratch& /*scratch*/) const {
-    const int first_y = first_image(1, static_cast<int>(row % level.local_points[1]));
-    const int first_z = first_image(2, static_cast<int>(row / level.local_points[1]));
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
+    const Row row(item, level.local_points);
+    const int first_y = first_image(1, row.y);
+    const int first_z = first_image(2, row.z);
+    Real* target = grids + level.grid_offset +
+                   (Index{row.z} * level.local_points[1] + row.y) * level.local_points[0];
     const int period = image_distance(level, 0);
     int first_x = wrap(Warp::rank() - level.origin[0], period);
     for (int i = Warp::rank(); i < level.local_points[0]; i += warp_width) {
@@ -37,7 +49,7 @@ struct Fold : LightWarpKernel {
           }
         }
       }
-      grids[level.grid_offset + row * level.local_points[0] + i] = sum;
+      target[i] = sum;
       first_x += warp_width;
       first_x -= first_x >= period ? period : 0;
     }
@@ -55,9 +67,8 @@ struct Unfold : LightWarpKernel {
     return wrap(in_box + level.origin[axis], image_distance(level, axis));
   }
 
-  KOKKOS_FUNCTION void operator()(Index row, Scratch& /*scratch*/) const {
-    const auto y = static_cast<int>(row % level.extent[1]);
-    const auto z = static_cast<int>(row / level.extent[1]);
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
+    const auto [y, z] = Row(item, level.extent);
     const int j = local_index(1, y);
     const int k = local_index(2, z);
     const bool stored = j < level.local_points[1] && k < level.local_points[2];

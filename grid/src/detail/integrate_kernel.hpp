@@ -59,21 +59,34 @@ KOKKOS_FORCEINLINE_FUNCTION void integrate_patch(const Shape& shape, const Scrat
   const int degree = Degree == any_degree ? run_time_degree : Degree;
   Lanes<Real> line[Rows][(Degree == any_degree ? max_degree : Degree) + 1]{};
   potential += Index{columns.planes.first} * plane_stride;
-  TERCET_OVERLAP_LOADS
-  for (int k = columns.planes.first; k <= columns.planes.last; ++k, potential += plane_stride) {
-    Lanes<Real> value[Rows];
+  // A GPU's compiler does not move loads ahead of a true sphere's recurrence by itself.
+  constexpr int depth = on_gpu && !Shape::stepped ? 4 : 1;
+  for (int first = columns.planes.first; first <= columns.planes.last; first += depth) {
+    Lanes<Real> value[depth][Rows];
     TERCET_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      const auto covered = columns.covers(tables, r, k);
-      value[r] =
-          columns.weigh(r, covered, load_where(covered, potential + r * row_ranks * row_stride));
-    }
-    scratch.for_each_power(Tables::z + k, degree, [&](int n, Real power) {
+    for (int i = 0; i < depth; ++i, potential += plane_stride) {
       TERCET_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        line[r][n] += value[r] * power;
+        value[i][r] = load_where(columns.covers(tables, r, first + i),
+                                 potential + r * row_ranks * row_stride);
       }
-    });
+    }
+    TERCET_UNROLL
+    for (int i = 0; i < depth; ++i) {
+      if (first + i > columns.planes.last) {
+        break;
+      }
+      TERCET_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        value[i][r] = columns.weigh(r, columns.covers(tables, r, first + i), value[i][r]);
+      }
+      scratch.for_each_power(Tables::z + first + i, degree, [&](int n, Real power) {
+        TERCET_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+          line[r][n] += value[i][r] * power;
+        }
+      });
+    }
   }
 
   TERCET_UNROLL
@@ -159,7 +172,9 @@ struct IntegrateTasks {
   using Degrees = typename ThePass::Degrees;
   using Scratch = MomentScratch<Real, Degrees::last>;
   static constexpr int warps_per_team = Degrees::last <= 4 ? 4 : Degrees::last <= 8 ? 2 : 1;
-  static constexpr int resident_teams = Degrees::last > 4 ? 4 : Shape::stepped ? 5 : 4;
+  static constexpr int resident_teams = Degrees::last == 6                     ? 6
+                                        : Degrees::last <= 4 && Shape::stepped ? 5
+                                                                               : 4;
   static constexpr int items_per_turn = 64;
 
   View<const LevelRecord*> levels;

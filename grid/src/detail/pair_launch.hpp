@@ -92,8 +92,9 @@ void for_each_pair(const std::string& label, const ExecutionSpace& exec, const P
     const bool fits = bytes * team_size <= 32768;
     const Index teams = fits ? ceil_div<Index>(tasks, team_size) : std::min(tasks, spill_slots);
     launcher.slots = teams * team_size;
-    // Left alone, the rare high degrees take registers that leave two warps to a scheduler.
-    TeamPolicy<Kokkos::LaunchBounds<64, 10>> policy(exec, static_cast<int>(teams), team_size,
+    // Limits the registers, which the rare high degrees would take. Bounds of several small teams
+    // would also limit their scratch.
+    TeamPolicy<Kokkos::LaunchBounds<640, 1>> policy(exec, static_cast<int>(teams), team_size,
                                                     lanes);
     if (fits) {
       launcher.spill = nullptr;

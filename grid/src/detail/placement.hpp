@@ -71,6 +71,8 @@ struct Extremes {
 class Placer {
 public:
   Extremes<int> covered[3], centres[3], reaches[3];
+  Index tiles_reached =
+      0; ///< GPU: the sum over tasks of the tiles that their bounds touch, on average.
 
   Placer() = default;
 
@@ -122,6 +124,11 @@ public:
       covered[d].include(touched[d].first, touched[d].last);
       centres[d].include(gaussian.centre[d], gaussian.centre[d]);
       reaches[d].include(0, gaussian.reach[d]);
+    }
+    if constexpr (on_gpu) {
+      Kokkos::atomic_add(&tiles_reached, Index{touched[0].size() + tile_x} *
+                                             (touched[1].size() + tile_y) *
+                                             (touched[2].size() + tile_z) / tile_size);
     }
     return true;
   }

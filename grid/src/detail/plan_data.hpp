@@ -9,8 +9,9 @@ namespace tercet::grid::detail {
 /// Views may be longer than the summary says, since an update keeps them.
 struct DeviceMemory {
   DeviceTables tables;
-  View<double*> polynomials; ///< Each task's coefficients or moments; the sort's workspace.
-  /// The boxes and spare tiles; once they are integrated, the tasks' pair matrices and derivatives.
+  /// Each task's coefficients or moments, then the spare tiles. Also the sort's workspace.
+  View<double*> polynomials;
+  /// The boxes; once they are integrated, the tasks' pair matrices and derivatives.
   View<double*> stage;
   View<double*> pair_scratch; ///< For the tasks in flight that scratch memory cannot hold.
 };

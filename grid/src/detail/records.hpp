@@ -105,6 +105,11 @@ struct TilePart {
   int level;
   int number, count;
   int spare; ///< The tile's parts after the first go to the spare tiles from this one on.
+
+  /// With `factor` times fewer spare tiles. Only every `factor`-th part remains.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TilePart coarsened(int factor) const {
+    return {corner, level, number / factor, ceil_div(count, factor), spare / factor};
+  }
 };
 
 /// One CPU thread's share of a box: some columns, through all planes.
@@ -156,6 +161,8 @@ struct PolynomialLayout {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index offset(int product_degree, int slot) const {
     return first[product_degree] + Index{slot} * cartesian_count(product_degree + extra);
   }
+
+  [[nodiscard]] Index size() const { return first[max_product_degree + 1]; }
 };
 
 /// A task's gradient on the block's row atom and on its column atom, then its virial.

@@ -86,15 +86,17 @@ struct Band {
   }
 };
 
-/// Calls f(Band{}) for bands that cover all degrees. On a GPU the low degrees have their own, which
-/// needs fewer registers.
+/// Calls f(Band{}) for bands that cover all degrees. On a GPU the lower degrees have their own,
+/// which need fewer registers.
 template <class Real, class F>
 void for_each_band(const F& f) {
   constexpr int unrolled = max_unrolled_degree<Real>;
-  constexpr int low = on_gpu && unrolled > 4 ? 4 : unrolled;
-  f(Band<0, low>{});
-  if constexpr (low < unrolled) {
-    f(Band<low + 1, unrolled>{});
+  if constexpr (on_gpu && unrolled > 6) {
+    f(Band<0, 4>{});
+    f(Band<5, 6>{});
+    f(Band<7, unrolled>{});
+  } else {
+    f(Band<0, unrolled>{});
   }
   f(Band<unrolled + 1, max_degree>{});
 }

@@ -2,8 +2,7 @@
 
 // The tables of a plan: a task list, checked and sorted into the kernels' records.
 
-#include "detail/checks.hpp"
-#include "detail/records.hpp"
+#include "detail/placement.hpp"
 
 #include <tercet/grid/task.hpp>
 
@@ -71,6 +70,7 @@ struct Summary {
   std::array<std::array<bool, max_product_degree + 1>, 2> occurs{}; ///< [stepped][degree]
   Index tasks = 0, prisms = 0, parts = 0, split_tiles = 0, spare_tiles = 0;
   Index matrix_size = 0, grid_size = 0, box_size = 0, cartesian_size = 0;
+  Index polynomial_room = 0; ///< Doubles for the polynomials and, behind them, the spare tiles.
   int largest_block = 0;
   int largest_l = 0;
 
@@ -101,7 +101,7 @@ void tabulate_shells(const std::vector<Basis>& kinds, HostTables& tables);
 LevelRecord describe_level(const Level& level, int degree, std::vector<double>& transforms);
 
 /// Fills parts and split_tiles from the levels and bin_starts. Returns the spare tiles needed.
-Index split_tiles(HostTables& tables);
+Index split_tiles(const std::vector<Placer>& placers, Index wanted_parts, HostTables& tables);
 
 /// Fills prisms from the levels and each task's Gaussian, with about equal work in each.
 void cut_prisms(int threads, const std::vector<Task>& tasks, const Gaussian* placed,

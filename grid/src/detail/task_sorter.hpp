@@ -2,7 +2,6 @@
 
 // The part of building a plan whose cost grows with the tasks. It runs in the execution space.
 
-#include "detail/placement.hpp"
 #include "detail/tables.hpp"
 
 #include <tercet/core/radix_sort.hpp>

@@ -14,13 +14,6 @@
 #define TERCET_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
-// Unrolls the next loop four times on a GPU, so that the loads of its turns wait together.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define TERCET_OVERLAP_LOADS _Pragma("unroll 4")
-#else
-#define TERCET_OVERLAP_LOADS
-#endif
-
 // A large function that a GPU must inline to keep its arguments in registers, and a CPU must not.
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define TERCET_CPU_NOINLINE KOKKOS_FORCEINLINE_FUNCTION

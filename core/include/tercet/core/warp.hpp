@@ -169,7 +169,7 @@ struct LightWarpKernel {
   struct Scratch {};
   static constexpr int warps_per_team = 4;
   static constexpr int resident_teams = 1;
-  static constexpr int items_per_turn = 16;
+  static constexpr int items_per_turn = 64;
 };
 
 } // namespace tercet::detail
