@@ -32,10 +32,12 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
                                             tables.probes, tables.gaussians, layout, polynomials,
                                             boxes, spare_tiles, coarsening, accumulate});
     } else {
+      int taken = 0;
       for_each_warp("tercet::grid::collocate::prisms", exec, summary.prisms,
                     CollocatePrisms<ThePass>{tables.prisms, tables.levels, tables.bin_starts,
                                              tables.gaussians, layout, polynomials, boxes,
-                                             accumulate});
+                                             accumulate, &taken});
+      exec.fence("tercet::grid::collocate::prisms");
     }
     accumulate = true;
   });

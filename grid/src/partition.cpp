@@ -70,9 +70,20 @@ void add_work(const Gaussian& gaussian, const LevelRecord& level, std::vector<do
   }
 }
 
-/// Halves a prism until no piece has much more work than `share`.
+/// Threads take the prisms in order. Each cut repeats the tables of the tasks that it divides, so
+/// the first prisms are large; the last are small, so that the threads end together.
+struct Shares {
+  int threads;
+  double total, remaining;
+
+  [[nodiscard]] double next() const {
+    return threads == 1 ? total : std::max(remaining / 1.5, total / 12) / threads;
+  }
+};
+
+/// Halves a prism until no piece has much more work than its share.
 void bisect(const Prism& prism, const LevelRecord& level, const std::vector<double>& work,
-            double share, std::vector<Prism>& prisms) {
+            Shares& shares, std::vector<Prism>& prisms) {
   // A cut along x follows the strips, and so splits no patch.
   const int axis = prism.x.size() > std::max(prism.y.size() / 2, tile_x) ? 0 : 1;
   const Interval side = axis == 0 ? prism.x : prism.y;
@@ -84,9 +95,10 @@ void bisect(const Prism& prism, const LevelRecord& level, const std::vector<doub
     }
   }
   std::partial_sum(before.begin(), before.end(), before.begin());
-  const double pieces = std::round(before.back() / share);
+  const double pieces = std::round(before.back() / shares.next());
   if (pieces < 2 || before.size() < 3) {
     prisms.push_back(prism);
+    shares.remaining -= before.back();
     return;
   }
   const double wanted = before.back() * std::floor(pieces / 2) / pieces;
@@ -95,7 +107,7 @@ void bisect(const Prism& prism, const LevelRecord& level, const std::vector<doub
   const int middle = side.first + static_cast<int>(cut - before.begin()) * tile_edge(axis);
   for (const Interval half : {Interval{side.first, middle - 1}, Interval{middle, side.last}}) {
     bisect({prism.level, axis == 0 ? half : prism.x, axis == 0 ? prism.y : half}, level, work,
-           share, prisms);
+           shares, prisms);
   }
 }
 
@@ -151,14 +163,16 @@ void cut_prisms(int threads, const std::vector<Task>& tasks, const Gaussian* pla
       total += work_of(placed[t]);
     }
   }
-  // Each cut repeats the tables of the tasks that it divides.
-  const int prisms = std::max(12, 3 * threads);
-  const double share = threads == 1 ? total : total / prisms;
+  // Small boxes suffer most from cuts, so they come first.
+  std::vector<int> order(tables.levels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int l) { return work[l].size(); });
+  Shares shares{threads, total, total};
   tables.prisms.clear();
-  for (int l = 0; l < std::ssize(tables.levels); ++l) {
+  for (const int l : order) {
     const LevelRecord& level = tables.levels[l];
     if (level.box_size() > 0) {
-      bisect({l, {0, level.extent[0] - 1}, {0, level.extent[1] - 1}}, level, work[l], share,
+      bisect({l, {0, level.extent[0] - 1}, {0, level.extent[1] - 1}}, level, work[l], shares,
              tables.prisms);
     }
   }

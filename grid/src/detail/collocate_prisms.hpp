@@ -58,9 +58,10 @@ struct CollocatePrisms {
   const Real* polynomials;
   Real* boxes;
   bool accumulate; ///< Onto what another pass has left.
+  int* taken;      ///< Counts from 0, so that the prisms start in their order.
 
-  KOKKOS_FUNCTION void operator()(Index item, Scratch& tables) const {
-    const Prism& prism = prisms(item);
+  KOKKOS_FUNCTION void operator()(Index /*item*/, Scratch& tables) const {
+    const Prism& prism = prisms(Kokkos::atomic_fetch_inc(taken));
     const LevelRecord& level = levels(prism.level);
     for (int x = prism.x.first; !accumulate && x <= prism.x.last; x += strip<Real>) {
       Real* first = boxes + level.box_index<Real>(x, prism.y.first, 0);
