@@ -10,6 +10,10 @@ function(tercet_set_build_options target)
     # These releases warn about their own AVX-512 intrinsics.
     target_compile_options(${target} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
   endif()
+  if(Kokkos_ENABLE_HIP)
+    # Loops serve both fixed and run-time degrees, and clang remarks on each that it cannot unroll.
+    target_compile_options(${target} PRIVATE -Wno-pass-failed)
+  endif()
   if(TERCET_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -18,6 +18,14 @@ inline constexpr int warp_width = Kokkos::Impl::HIPTraits::WarpSize;
 inline constexpr int warp_width = 1;
 #endif
 
+/// HIP reads the second launch bound as wavefronts per SIMD, so there the compiler decides.
+inline constexpr bool bounds_count_teams =
+#if defined(KOKKOS_ENABLE_HIP)
+    false;
+#else
+    true;
+#endif
+
 /// One thread's handle on its warp. All threads of the warp must make the same calls.
 struct Warp {
   using Votes = std::conditional_t<(warp_width > 32), std::uint64_t, std::uint32_t>;
@@ -150,8 +158,8 @@ void for_each_warp(const std::string& label, const ExecutionSpace& exec, Index c
   }
   const WarpLauncher<Kernel> launcher{kernel, count};
   if constexpr (on_gpu) {
-    using Bounds =
-        Kokkos::LaunchBounds<Kernel::warps_per_team * warp_width, Kernel::resident_teams>;
+    using Bounds = Kokkos::LaunchBounds<Kernel::warps_per_team * warp_width,
+                                        bounds_count_teams ? Kernel::resident_teams : 1>;
     const auto teams = static_cast<int>(ceil_div<Index>(count, Kernel::warps_per_team));
     Kokkos::parallel_for(
         label, by_argument(TeamPolicy<Bounds>(exec, teams, Kernel::warps_per_team, warp_width)),
