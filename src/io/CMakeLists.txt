@@ -20,3 +20,10 @@ add_library(
 target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(tercet_io PRIVATE libzip::zip ZLIB::ZLIB)
 tercet_set_host_build_options(tercet_io)
+
+# One unit, since these files share their headers.
+set(lattice_sources binary_file.cpp lattice_checksum.cpp lattice_file.cpp lattice_lime.cpp
+    lattice_links.cpp lattice_milc.cpp lattice_nersc.cpp lattice_npy.cpp lattice_writer.cpp lime.cpp)
+target_sources(tercet_io PRIVATE ${lattice_sources})
+set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)
+set_target_properties(tercet_io PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

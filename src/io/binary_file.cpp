@@ -1,0 +1,108 @@
+#include "io/binary_file.hpp"
+
+#include "io/file.hpp"
+
+#include <tercet/core/error.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <random>
+
+namespace tercet::io {
+
+using tercet::detail::fail;
+using tercet::detail::require;
+
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+  std::error_code error;
+  if (std::filesystem::is_regular_file(path_, error)) {
+    file_.reset(std::fopen(path_.c_str(), "rb"));
+    size_ = static_cast<std::int64_t>(std::filesystem::file_size(path_));
+  }
+  if (!file_ || peek(0, 2) == "\x1f\x8b") {
+    file_.reset();
+    bytes_ = read_file(path_);
+    size_ = std::ssize(bytes_);
+  }
+}
+
+InputFile::InputFile(std::string path, std::string bytes)
+    : path_(std::move(path)), bytes_(std::move(bytes)), size_(std::ssize(bytes_)) {}
+
+void InputFile::read(std::int64_t offset, std::int64_t count, char* bytes) const {
+  require(count <= size_ - offset, path_, ": the file ends at byte ", size_, ", but ", count,
+          " bytes were expected from byte ", offset, " on");
+  if (!file_) {
+    bytes_.copy(bytes, count, offset);
+  } else if (fseeko(file_.get(), offset, SEEK_SET) != 0 ||
+             std::fread(bytes, 1, count, file_.get()) != static_cast<std::size_t>(count)) {
+    fail(path_, ": cannot read from byte ", offset, " on: ",
+         std::feof(file_.get()) != 0 ? "the file has shrunk"
+                                     : std::generic_category().message(errno));
+  }
+}
+
+std::string InputFile::peek(std::int64_t offset, std::int64_t count) const {
+  std::string bytes(std::min(count, size_ - offset), '\0');
+  read(offset, std::ssize(bytes), bytes.data());
+  return bytes;
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  require(!fs::is_directory(path_, error), path_, ": cannot write: it is a folder");
+  if (fs::is_other(path_, error)) {
+    file_.reset(std::fopen(path_.c_str(), "wb"));
+  } else {
+    // Through a symbolic link, the file that it names is replaced.
+    const fs::path target = fs::exists(path_, error) ? fs::canonical(path_) : fs::path(path_);
+    target_ = target;
+    temporary_ =
+        target.parent_path() / (".tercet-" + std::to_string(std::random_device()()) + ".partial");
+    file_.reset(std::fopen(temporary_.c_str(), "wbx"));
+  }
+  check(file_ != nullptr);
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) {
+    std::remove(temporary_.c_str());
+  }
+}
+
+void OutputFile::append(std::string_view bytes) {
+  check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
+}
+
+void OutputFile::overwrite_start(std::string_view bytes) {
+  check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
+  append(bytes);
+}
+
+void OutputFile::commit() {
+  // Pipes and devices answer fsync with EINVAL.
+  check(std::fflush(file_.get()) == 0 && (fsync(fileno(file_.get())) == 0 || errno == EINVAL));
+  check(std::fclose(file_.release()) == 0);
+  check(temporary_.empty() || std::rename(temporary_.c_str(), target_.c_str()) == 0);
+  temporary_.clear();
+}
+
+void OutputFile::check(bool succeeded) const {
+  if (!succeeded) {
+    fail(path_, ": cannot write: ", std::generic_category().message(errno));
+  }
+}
+
+std::uint64_t integer_of(std::string_view bytes, bool big_endian) {
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    value = value << 8U | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
+  }
+  return value;
+}
+
+} // namespace tercet::io

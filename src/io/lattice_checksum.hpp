@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tercet::io {
+
+/// The checksum of a lattice file's numbers. Sites may be added in any order.
+struct LatticeChecksum {
+  enum class Kind {
+    none,
+    nersc,  ///< The wrapping sum of the 32-bit words.
+    scidac, ///< The XOR of each site's CRC-32, rotated by its index modulo 29 and modulo 31.
+    milc    ///< The same of each 32-bit word.
+  };
+
+  Kind kind = Kind::none;
+  std::uint32_t a = 0;
+  std::uint32_t b = 0; ///< 0 for NERSC.
+
+  /// Adds whole sites, as the file stores them.
+  void add(std::string_view bytes, std::int64_t first_site, std::int64_t site_bytes,
+           bool big_endian);
+
+  /// Eight hexadecimal digits for each sum.
+  [[nodiscard]] std::string text() const;
+
+  friend bool operator==(const LatticeChecksum&, const LatticeChecksum&) = default;
+};
+
+/// The sum that a header gives in hexadecimal. `name` starts the message if it is none.
+std::uint32_t parse_checksum(const std::string& name, std::string_view text);
+
+} // namespace tercet::io

@@ -1,0 +1,121 @@
+#pragma once
+
+// The files of lattice QCD: NERSC, ILDG, SciDAC (with USQCD's propagators), MILC and .npy. Whatever
+// the file's order, sites pass in the order [t][z][y][x], and their numbers in that of Content.
+
+#include "io/binary_file.hpp"
+#include "io/lattice_checksum.hpp"
+#include "io/lattice_links.hpp"
+
+#include <functional>
+#include <optional>
+
+namespace tercet::io {
+
+/// The extents x, y, z and t.
+using Dims = std::array<int, 4>;
+
+/// What a site holds.
+enum class Content {
+  gauge,         ///< [x, y, z, t][row][column]
+  colour_vector, ///< [colour]
+  spinor,        ///< [spin][colour]
+  propagator,    ///< [sink spin][sink colour][source spin][source colour]
+  other          ///< Unknown to Tercet; only its checksum is verified.
+};
+
+/// Such as "gauge field".
+std::string name_of(Content content);
+
+/// The complex numbers of a site; 0 for Content::other.
+int numbers_per_site(Content content);
+
+/// A run of bytes that holds something for every site.
+struct LatticeRecord {
+  std::int64_t offset = 0;
+  std::int64_t site_bytes = 0;
+  int bits = 64; ///< Of a real.
+  bool big_endian = true;
+  std::vector<int> places{};  ///< Where each stored number belongs in a site of the field.
+  LatticeChecksum checksum{}; ///< Its sums count only if `has_checksum`.
+  bool has_checksum = false;
+};
+
+/// One field of a file, as the headers describe it.
+struct StoredField {
+  Content content = Content::other;
+  std::vector<LatticeRecord> records{};
+  std::string layout{};              ///< How the records were understood, in words.
+  std::optional<double> plaquette{}; ///< If the file states it.
+};
+
+/// What the headers of a file say.
+struct LatticeHeader {
+  std::string format; ///< nersc, ildg, scidac, etmc, milc or npy.
+  Dims dims{};
+  std::vector<StoredField> fields{}; ///< At least one. A propagator comes before its sources.
+
+  [[nodiscard]] std::int64_t slice_volume() const {
+    return std::int64_t{dims[0]} * dims[1] * dims[2];
+  }
+  [[nodiscard]] std::int64_t volume() const { return slice_volume() * dims[3]; }
+};
+
+/// What reading a field found.
+struct FieldSummary {
+  std::vector<LatticeChecksum> checksums; ///< For each record, from its data.
+  double norm_squared = 0;
+  std::optional<LinkAverages> links{}; ///< Of a gauge field.
+};
+
+/// Receives consecutive sites.
+using SiteSink =
+    std::function<void(std::int64_t first_site, std::span<const std::complex<double>> numbers)>;
+
+/// An open file. Its format is told from its content, and its size agrees with its headers.
+class LatticeFile {
+public:
+  explicit LatticeFile(const std::string& path);
+
+  [[nodiscard]] const std::string& path() const { return file_.path(); }
+  [[nodiscard]] const LatticeHeader& header() const { return header_; }
+
+  /// Passes a whole field to `sink`: a gauge field by time slices, any other in pieces of about
+  /// 1 MiB that start at an even site. Throws if a checksum or the stated plaquette is wrong or a
+  /// number is not finite, so `sink` must not publish anything.
+  FieldSummary read(std::size_t index, const SiteSink& sink) const;
+
+private:
+  InputFile file_;
+  LatticeHeader header_;
+};
+
+/// The choices of an output file.
+struct LatticeOutput {
+  std::string format; ///< nersc or ildg, which hold gauge fields alone; scidac or npy.
+  Dims dims{};
+  Content content = Content::gauge;
+  int bits = 64; ///< Of a real: 32 or 64.
+};
+
+/// Writes one field, piece by piece. Until `finish`, an existing file stays as it was.
+class LatticeWriter {
+public:
+  LatticeWriter(const std::string& path, LatticeOutput output);
+
+  /// Takes the next sites, which must be finite in the file's precision.
+  void append(std::span<const std::complex<double>> numbers);
+
+  /// After the last site. A NERSC header needs the averages of the links.
+  void finish(const std::optional<LinkAverages>& links = std::nullopt);
+
+private:
+  std::string path_;
+  LatticeOutput output_;
+  OutputFile file_;
+  LatticeRecord record_;
+  std::int64_t sites_ = 0;
+  std::string bytes_;
+};
+
+} // namespace tercet::io

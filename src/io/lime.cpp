@@ -1,0 +1,67 @@
+#include "io/lime.hpp"
+
+#include <tercet/core/error.hpp>
+
+namespace tercet::io {
+
+using tercet::detail::require;
+
+namespace {
+
+constexpr std::string_view lime_magic = "\x45\x67\x89\xab";
+constexpr std::int64_t lime_header_bytes = 144;
+
+} // namespace
+
+bool is_lime(const InputFile& file) {
+  return file.peek(0, 4) == lime_magic;
+}
+
+LimeRecord read_lime_record(const InputFile& file, std::int64_t start) {
+  std::string header(lime_header_bytes, '\0');
+  file.read(start, lime_header_bytes, header.data());
+  require(header.starts_with(lime_magic), file.path(), ": byte ", start,
+          ": expected a LIME record, which starts with 0x456789ab");
+  const std::string type = header.substr(16, header.find('\0', 16) - 16);
+  const std::uint64_t size = integer_of(header.substr(8, 8), true);
+  const std::int64_t offset = start + lime_header_bytes;
+  require(size <= static_cast<std::uint64_t>(file.size() - offset), file.path(),
+          ": the file ends at byte ", file.size(), ", but its record ", type, " claims ", size,
+          " bytes from byte ", offset, " on");
+  return {type, offset, static_cast<std::int64_t>(size)};
+}
+
+std::string lime_record_header(std::string_view type, std::int64_t size, unsigned flags) {
+  constexpr unsigned version = 1;
+  std::string header(lime_magic);
+  const auto append = [&](std::uint64_t value, unsigned bytes) {
+    while (bytes-- > 0) {
+      header += static_cast<char>(value >> (8 * bytes));
+    }
+  };
+  append(version, 2);
+  append(flags, 2);
+  append(size, 8);
+  header.append(type).resize(lime_header_bytes);
+  return header;
+}
+
+std::string lime_text_record(std::string_view type, std::string text, unsigned flags) {
+  const std::string header = lime_record_header(type, std::ssize(text), flags);
+  text.resize((text.size() + 7) / 8 * 8);
+  return header + text;
+}
+
+std::optional<std::string_view> xml_element(std::string_view xml, const std::string& name) {
+  const std::size_t open = xml.find('<' + name + '>');
+  const std::size_t close = xml.find("</" + name, open);
+  if (close == std::string_view::npos) {
+    return std::nullopt;
+  }
+  std::string_view text = xml.substr(0, close).substr(open + name.size() + 2);
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+} // namespace tercet::io
