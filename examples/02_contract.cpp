@@ -1,4 +1,5 @@
-// Contracts a spinor field with itself, in double and straight from 16-bit storage.
+// Contracts a spinor field with itself, in double and straight from 16-bit storage, and sums
+// the result over each time slice.
 
 #include <tercet/lattice.hpp>
 
@@ -31,9 +32,18 @@ int main(int argc, char** argv) {
   const lattice::ContractionView<lattice::Half> rounded("rounded", geometry.volume());
   lattice::contract(exec, packed, packed, rounded);
 
+  // sums(channel, t, momentum); the first of the 16 bilinears is psi^+ psi.
+  const lattice::Plan plan(exec, geometry, {.momenta = {{0, 0, 0}, {1, 0, 0}}});
+  const lattice::CorrelatorView sums("sums", 16, geometry.t, plan.momentum_count());
+  lattice::project(exec, plan, psi, psi, sums, {.kind = lattice::Contraction::bilinears});
+
+  const double slice_norm = tercet::to_host(exec, sums).front().real();
   const double from_double = tercet::to_host(exec, exact).front().real();
   const double from_half = tercet::to_host(exec, rounded).front().real();
   std::cout << "C[0][0] at the origin: " << from_double << " from double, " << from_half
-            << " from half\n";
-  return std::abs(from_double - 3) < 1e-12 && std::abs(from_half - 3) < 1e-3 ? 0 : 1;
+            << " from half\n"
+            << "psi^+ psi over the first slice: " << slice_norm << '\n';
+  const bool right = std::abs(from_double - 3) < 1e-12 && std::abs(from_half - 3) < 1e-3 &&
+                     std::abs(slice_norm - 12 * 512) < 1e-9;
+  return right ? 0 : 1;
 }

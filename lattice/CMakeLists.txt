@@ -1,8 +1,16 @@
-tercet_add_module(
-  lattice
-  SOURCES src/blas.cpp
-          src/blas_kokkos_kernels.cpp
-          src/contract.cpp
-          src/convert.cpp
-          src/field.cpp
-          src/reference.cpp)
+# Two units, since each file that includes Kokkos is slow to start.
+set(own_sources
+    src/blas.cpp
+    src/contract.cpp
+    src/convert.cpp
+    src/correlators.cpp
+    src/field.cpp
+    src/gamma.cpp
+    src/plan.cpp
+    src/propagator.cpp
+    src/reference.cpp)
+set(kokkos_kernels_sources src/blas_kokkos_kernels.cpp src/meson_fields.cpp)
+tercet_add_module(lattice SOURCES ${own_sources} ${kokkos_kernels_sources})
+set_source_files_properties(${own_sources} PROPERTIES UNITY_GROUP own)
+set_source_files_properties(${kokkos_kernels_sources} PROPERTIES UNITY_GROUP kokkos_kernels)
+set_target_properties(tercet_lattice PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,151 +1,189 @@
-#include <tercet/lattice/accessor.hpp>
+#include <tercet/core/warp.hpp>
 #include <tercet/lattice/blas.hpp>
+#include <tercet/lattice/convert.hpp>
 
+#include "detail/blas_kernel.hpp"
 #include "detail/checks.hpp"
-#include "detail/site_range.hpp"
 
 #include <cmath>
+#include <span>
 
 namespace tercet::lattice {
 namespace detail {
 
-template <class Storage>
-struct NormKernel {
-  StorageOrder order;
-  SpinorAccessor<const Storage, double> x;
-
-  KOKKOS_FUNCTION void operator()(Index i, double& sum) const {
-    const Spinor<double> a = x.load(order(i));
-    double site_sum = 0;
-    for (const double real : a.reals) {
-      site_sum += real * real;
-    }
-    sum += site_sum;
-  }
+struct BlasStep {
+  std::initializer_list<Term> terms;
+  const Field* output; // may be null
 };
 
-template <class Storage>
-struct DotKernel {
-  StorageOrder order;
-  SpinorAccessor<const Storage, double> x;
-  SpinorAccessor<const Storage, double> y;
+struct BlasCall {
+  const char* label;
+  std::initializer_list<BlasStep> steps;
+  bool summing = false;
+  const Field* partner = nullptr;
+};
 
-  KOKKOS_FUNCTION void operator()(Index i, Kokkos::complex<double>& sum) const {
-    const Site site = order(i);
-    const Spinor<double> a = x.load(site);
-    const Spinor<double> b = y.load(site);
-    Kokkos::complex<double> site_sum = 0;
-    for (int spin = 0; spin < Spinor<double>::spins; ++spin) {
-      for (int colour = 0; colour < Spinor<double>::colours; ++colour) {
-        site_sum += Kokkos::conj(a(spin, colour)) * b(spin, colour);
+inline void require_finite_factor(Kokkos::complex<double> factor, bool in_double) {
+  const double limit =
+      in_double ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
+  for (const double part : {factor.real(), factor.imag()}) {
+    require(std::abs(part) <= limit,
+            "factor: expected a number that is finite in the fields' precision, got ", part);
+  }
+}
+
+template <class Real>
+Combination<Real> combination_of(const BlasStep& step) {
+  Combination<Real> result;
+  bool in_place = false;
+  for (const Term& term : step.terms) {
+    require_finite_factor(term.factor, sizeof(Real) == 8);
+    if (term.factor != 0.0) {
+      const int i = result.term_count++;
+      result.factors[i] = {static_cast<Real>(term.factor.real()),
+                           static_cast<Real>(term.factor.imag())};
+      result.fields[i] = term.field.detail_blocks();
+      in_place |= step.output != nullptr && result.fields[i] == step.output->detail_blocks();
+    }
+  }
+  if (step.output != nullptr) {
+    result.output = step.output->detail_blocks();
+    result.mode.past_cache = !in_place && step.output->bytes().size() >= large_output_bytes;
+  }
+  return result;
+}
+
+template <class Real, int Spins>
+DotAndNorm launch_blas(const ExecutionSpace& exec, const BlasCall& call, const Field& shape,
+                       bool flat) {
+  using Kernel = BlasKernel<Real, Spins>;
+  Kernel kernel{PackRange<Real>(shape), 0, {}, {}};
+  for (const BlasStep& step : call.steps) {
+    kernel.steps[kernel.step_count++] = combination_of<Real>(step);
+  }
+  if (call.partner != nullptr) {
+    kernel.partner = call.partner->detail_blocks();
+  }
+  // Floating point needs no sites, and a CPU reads one stream faster than twelve.
+  if (!on_gpu && flat && shape.site_count() % lane_count<Real> == 0) {
+    kernel.packs = PackRange<Real>::in_runs(shape);
+    kernel.partner.stride = lane_count<Real>;
+    for (Combination<Real>& step : kernel.steps) {
+      step.output.stride = lane_count<Real>;
+      for (Blocks& field : step.fields) {
+        field.stride = lane_count<Real>;
       }
     }
-    sum += site_sum;
   }
-};
+  const Index count = kernel.packs.count();
+  typename Kernel::Sums sums;
+  if (call.summing) {
+    // On a GPU, just the threads that fit at once sweep through the fields together.
+    using Policy = RangePolicy<typename Kernel::Summing, Kokkos::LaunchBounds<256, 2>>;
+    kernel.summing_threads = on_gpu ? std::min<Index>(count, exec.concurrency() / 4) : count;
+    Kokkos::parallel_reduce(call.label, by_argument(Policy(exec, 0, kernel.summing_threads)),
+                            kernel, sums);
+  } else {
+    Kokkos::parallel_for(
+        call.label, by_argument(RangePolicy<typename Kernel::Updating>(exec, 0, count)), kernel);
+  }
+  return {{sums.dot_re, sums.dot_im}, sums.norm};
+}
 
-template <class Storage>
-struct AxpyKernel {
-  using Real = RealOf<Storage>;
-
-  StorageOrder order;
-  Real a;
-  SpinorAccessor<const Storage> x;
-  SpinorAccessor<Storage> y;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const Site site = order(i);
-    const Spinor<Real> term = x.load(site);
-    Spinor<Real> sum = y.load(site);
-    for (int k = 0; k < Spinor<Real>::size; ++k) {
-      sum.reals[k] += a * term.reals[k];
+inline DotAndNorm run_blas(const ExecutionSpace& exec, const BlasCall& call) {
+  const BlasStep& first = *call.steps.begin();
+  const Field& y = first.output != nullptr ? *first.output : first.terms.begin()->field;
+  bool in_double = false;
+  bool flat = true;
+  const auto admit = [&](const Field& x) {
+    require_alike("y", y, "x", x);
+    for (const BlasStep& step : call.steps) {
+      if (step.output != nullptr) {
+        require_same_or_apart("y", *step.output, "x", x);
+      }
     }
-    y.store(site, sum);
+    flat = flat && are_flat(x, y);
+    in_double |= x.precision() == Precision::float64;
+  };
+  admit(y);
+  for (const BlasStep& step : call.steps) {
+    require(step.terms.size() <= Combination<double>::most_terms, "terms: expected at most 4, got ",
+            step.terms.size());
+    for (const Term& term : step.terms) {
+      admit(term.field);
+    }
   }
-};
-
-template <SpinorStorage Storage>
-double SiteBlas<Storage>::norm_squared(const ExecutionSpace& exec, const Field& x) {
-  double sum = 0;
-  Kokkos::parallel_reduce(
-      "tercet::lattice::norm_squared", RangePolicy<>(exec, 0, x.site_count()),
-      NormKernel<Storage>{StorageOrder(x), SpinorAccessor<const Storage, double>(x)}, sum);
-  return sum;
+  if (call.partner != nullptr) {
+    admit(*call.partner);
+  }
+  const auto launch = y.spins() == 4 ? (in_double ? launch_blas<double, 4> : launch_blas<float, 4>)
+                                     : (in_double ? launch_blas<double, 1> : launch_blas<float, 1>);
+  return launch(exec, call, y, flat);
 }
-
-template <SpinorStorage Storage>
-Kokkos::complex<double> SiteBlas<Storage>::dot(const ExecutionSpace& exec, const Field& x,
-                                               const Field& y) {
-  using Reader = SpinorAccessor<const Storage, double>;
-  Kokkos::complex<double> sum = 0;
-  Kokkos::parallel_reduce("tercet::lattice::dot", RangePolicy<>(exec, 0, x.site_count()),
-                          DotKernel<Storage>{StorageOrder(x), Reader(x), Reader(y)}, sum);
-  return sum;
-}
-
-template <SpinorStorage Storage>
-void SiteBlas<Storage>::axpy(const ExecutionSpace& exec, double a, const Field& x, const Field& y) {
-  Kokkos::parallel_for("tercet::lattice::axpy", RangePolicy<>(exec, 0, x.site_count()),
-                       AxpyKernel<Storage>{StorageOrder(x), static_cast<RealOf<Storage>>(a),
-                                           SpinorAccessor<const Storage>(x),
-                                           SpinorAccessor<Storage>(y)});
-}
-
-/// Kokkos Kernels, except in fixed point and where the site kernel is faster. That one loads 16
-/// bytes at a time and has a short chain of additions. `tercet bench lattice` times both.
-template <class Storage>
-struct Fastest {
-  using Norm = SiteBlas<Storage>;
-  using Dot = SiteBlas<Storage>;
-  using Axpy = SiteBlas<Storage>;
-};
-
-template <>
-struct Fastest<double> {
-  using Norm = std::conditional_t<on_gpu, SiteBlas<double>, KokkosKernelsBlas<double>>;
-  using Dot = KokkosKernelsBlas<double>;
-  using Axpy = KokkosKernelsBlas<double>;
-};
-
-template <>
-struct Fastest<float> {
-  using Norm = SiteBlas<float>;
-  using Dot = KokkosKernelsBlas<float>;
-  using Axpy = std::conditional_t<on_gpu, SiteBlas<float>, KokkosKernelsBlas<float>>;
-};
 
 } // namespace detail
 
-template <SpinorStorage Storage>
-double norm_squared(const ExecutionSpace& exec, const SpinorField<Storage>& x) {
-  return detail::Fastest<Storage>::Norm::norm_squared(exec, x);
+void copy(const ExecutionSpace& exec, const Field& x, const Field& y) {
+  detail::require_alike("y", y, "x", x);
+  convert(exec, x, y);
 }
 
-template <SpinorStorage Storage>
-Kokkos::complex<double> dot(const ExecutionSpace& exec, const SpinorField<Storage>& x,
-                            const SpinorField<Storage>& y) {
-  detail::require_same_sites("x", x, "y", y);
-  return detail::Fastest<Storage>::Dot::dot(exec, x, y);
+void axpy(const ExecutionSpace& exec, double a, const Field& x, const Field& y) {
+  detail::require_alike("y", y, "x", x);
+  // On a GPU, Kokkos Kernels moves floats one at a time, and the site kernel four.
+  const bool in_double = y.precision() == Precision::float64;
+  if (detail::are_flat(x, y) && (in_double || !detail::on_gpu)) {
+    detail::require_same_or_apart("y", y, "x", x);
+    detail::require_finite_factor(a, in_double);
+    detail::flat_axpy(exec, a, x, y);
+  } else {
+    detail::run_blas(exec, {"tercet::lattice::axpy", {{{{1, y}, {a, x}}, &y}}});
+  }
 }
 
-template <SpinorStorage Storage>
-void axpy(const ExecutionSpace& exec, double a, const SpinorField<Storage>& x,
-          const SpinorField<Storage>& y) {
-  detail::require_same_sites("x", x, "y", y);
-  detail::require(std::abs(a) <= std::numeric_limits<RealOf<Storage>>::max(),
-                  "a: expected a number that is finite in the fields' precision, got ", a);
-  detail::Fastest<Storage>::Axpy::axpy(exec, a, x, y);
+void axpby(const ExecutionSpace& exec, double a, const Field& x, double b, const Field& y) {
+  detail::run_blas(exec, {"tercet::lattice::axpby", {{{{a, x}, {b, y}}, &y}}});
 }
 
-#define TERCET_INSTANTIATE(S)                                                                      \
-  template struct detail::SiteBlas<S>;                                                             \
-  template double norm_squared(const ExecutionSpace&, const SpinorField<S>&);                      \
-  template Kokkos::complex<double> dot(const ExecutionSpace&, const SpinorField<S>&,               \
-                                       const SpinorField<S>&);                                     \
-  template void axpy(const ExecutionSpace&, double, const SpinorField<S>&, const SpinorField<S>&);
+void caxpy(const ExecutionSpace& exec, Kokkos::complex<double> a, const Field& x, const Field& y) {
+  detail::run_blas(exec, {"tercet::lattice::caxpy", {{{{1, y}, {a, x}}, &y}}});
+}
 
-TERCET_INSTANTIATE(double)
-TERCET_INSTANTIATE(float)
-TERCET_INSTANTIATE(Half)
+double norm_squared(const ExecutionSpace& exec, const Field& x) {
+  return detail::run_blas(exec, {"tercet::lattice::norm_squared", {{{{1, x}}, nullptr}}, true})
+      .norm_squared;
+}
+
+Kokkos::complex<double> dot(const ExecutionSpace& exec, const Field& x, const Field& y) {
+  detail::require_alike("y", y, "x", x);
+  // In float, the site kernel is the faster one.
+  const bool flat = detail::are_flat(x, y) && y.precision() == Precision::float64;
+  return flat ? detail::flat_dot(exec, x, y) : dot_and_norm(exec, x, y).dot;
+}
+
+DotAndNorm dot_and_norm(const ExecutionSpace& exec, const Field& x, const Field& y) {
+  return detail::run_blas(exec, {"tercet::lattice::dot", {{{{1, y}}, nullptr}}, true, &x});
+}
+
+void combine(const ExecutionSpace& exec, std::initializer_list<Term> terms, const Field& y) {
+  detail::run_blas(exec, {"tercet::lattice::combine", {{terms, &y}}});
+}
+
+double combine_and_norm(const ExecutionSpace& exec, std::initializer_list<Term> terms,
+                        const Field& y) {
+  return detail::run_blas(exec, {"tercet::lattice::combine_and_norm", {{terms, &y}}, true})
+      .norm_squared;
+}
+
+DotAndNorm combine_and_dot(const ExecutionSpace& exec, std::initializer_list<Term> terms,
+                           const Field& y, const Field& x) {
+  return detail::run_blas(exec, {"tercet::lattice::combine_and_dot", {{terms, &y}}, true, &x});
+}
+
+void axpy_xpay(const ExecutionSpace& exec, double a, const Field& p, const Field& x, const Field& r,
+               double b) {
+  detail::run_blas(
+      exec, {"tercet::lattice::axpy_xpay", {{{{1, x}, {a, p}}, &x}, {{{1, r}, {b, p}}, &p}}});
+}
 
 } // namespace tercet::lattice

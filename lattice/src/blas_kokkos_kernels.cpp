@@ -4,49 +4,48 @@
 #include <KokkosBlas1_dot.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <limits>
+
 namespace tercet::lattice::detail {
 namespace {
 
 // Every vector width is even, so real and imaginary parts are neighbours.
-template <class Real>
-View<const Kokkos::complex<Real>*> as_complex(const SpinorField<Real>& field) {
-  return View<const Kokkos::complex<Real>*>(
-      reinterpret_cast<const Kokkos::complex<Real>*>(field.values().data()),
-      field.values().size() / 2);
-}
-
-// Kokkos Kernels multiplies and sums in the precision of the result View.
-template <class Sum, class Vector>
-Sum dot_in(const ExecutionSpace& exec, const Vector& x, const Vector& y) {
-  Sum sum = 0;
-  KokkosBlas::dot(exec, Kokkos::View<Sum, Kokkos::HostSpace>(&sum), x, y);
-  exec.fence("tercet::lattice::dot");
-  return sum;
+template <class Number>
+View<Number*> flat(const Field& field) {
+  return View<Number*>(reinterpret_cast<Number*>(field.bytes().data()),
+                       field.bytes().size() / sizeof(Number));
 }
 
 } // namespace
 
-template <std::floating_point Storage>
-double KokkosKernelsBlas<Storage>::norm_squared(const ExecutionSpace& exec, const Field& x) {
-  const Kokkos::Profiling::ScopedRegion region("tercet::lattice::norm_squared");
-  return dot_in<double>(exec, x.values(), x.values());
+bool are_flat(const Field& x, const Field& y) {
+  const Index reals = 6 * x.spins() * x.site_count();
+  const auto has_no_gaps = [&](const Field& field) {
+    return static_cast<Index>(field.bytes().size()) == reals * bytes_per_real(field.precision());
+  };
+  // A vendor's BLAS counts in 32 bits.
+  return x.precision() == y.precision() && x.precision() <= Precision::float32 &&
+         x.vector_width() == y.vector_width() && has_no_gaps(x) && has_no_gaps(y) &&
+         reals < std::numeric_limits<int>::max();
 }
 
-template <std::floating_point Storage>
-Kokkos::complex<double> KokkosKernelsBlas<Storage>::dot(const ExecutionSpace& exec, const Field& x,
-                                                        const Field& y) {
-  const Kokkos::Profiling::ScopedRegion region("tercet::lattice::dot");
-  return dot_in<Kokkos::complex<double>>(exec, as_complex(x), as_complex(y));
-}
-
-template <std::floating_point Storage>
-void KokkosKernelsBlas<Storage>::axpy(const ExecutionSpace& exec, double a, const Field& x,
-                                      const Field& y) {
+void flat_axpy(const ExecutionSpace& exec, double a, const Field& x, const Field& y) {
   const Kokkos::Profiling::ScopedRegion region("tercet::lattice::axpy");
-  KokkosBlas::axpy(exec, static_cast<Storage>(a), x.values(), y.values());
+  if (x.precision() == Precision::float64) {
+    KokkosBlas::axpy(exec, a, flat<double>(x), flat<double>(y));
+  } else {
+    KokkosBlas::axpy(exec, static_cast<float>(a), flat<float>(x), flat<float>(y));
+  }
 }
 
-template struct KokkosKernelsBlas<double>;
-template struct KokkosKernelsBlas<float>;
+Kokkos::complex<double> flat_dot(const ExecutionSpace& exec, const Field& x, const Field& y) {
+  const Kokkos::Profiling::ScopedRegion region("tercet::lattice::dot");
+  using Number = const Kokkos::complex<double>;
+  Kokkos::complex<double> sum = 0;
+  KokkosBlas::dot(exec, Kokkos::View<Kokkos::complex<double>, Kokkos::HostSpace>(&sum),
+                  flat<Number>(x), flat<Number>(y));
+  exec.fence("tercet::lattice::dot");
+  return sum;
+}
 
 } // namespace tercet::lattice::detail

@@ -1,146 +1,281 @@
-#include <tercet/lattice/accessor.hpp>
 #include <tercet/lattice/convert.hpp>
 
 #include "detail/checks.hpp"
-#include "detail/site_range.hpp"
+#include "detail/stage.hpp"
 
 namespace tercet::lattice {
 namespace detail {
 
-template <class From, class To>
+template <class Real, int Spins>
 struct ConvertKernel {
-  StorageOrder order;
-  SpinorAccessor<const From, RealOf<To>> source;
-  SpinorAccessor<To> destination;
+  PackRange<Real> packs;
+  Blocks source;
+  Blocks destination;
+  Rotation<Real> rotation;
+  TransferMode mode;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    const Site site = order(i);
-    destination.store(site, source.load(site));
+    SiteValues<Real, Spins> values;
+    load(source, packs(i), values);
+    rotation.apply(values);
+    store(destination, packs(i), values, mode);
   }
 };
 
-template <class Real, class Storage>
-struct ImportKernel {
-  LexOrder order;
-  View<const Kokkos::complex<Real>*> source;
-  SpinorAccessor<Storage, Real> field;
+template <class Real, int Spins>
+void convert_in(const ExecutionSpace& exec, const Field& source, const Field& destination,
+                Rounding rounding) {
+  const ConvertKernel<Real, Spins> kernel{
+      PackRange<Real>(source), source.detail_blocks(), destination.detail_blocks(),
+      Rotation<Real>(source.basis(), destination.basis()),
+      TransferMode{rounding, destination.bytes().size() >= large_output_bytes}};
+  Kokkos::parallel_for("tercet::lattice::convert", RangePolicy<>(exec, 0, kernel.packs.count()),
+                       kernel);
+}
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const auto position = order(i);
-    Spinor<Real> spinor;
-    Index next = Spinor<Real>::components * position.lex;
-    for (int spin = 0; spin < Spinor<Real>::spins; ++spin) {
-      for (int colour = 0; colour < Spinor<Real>::colours; ++colour) {
-        spinor.set(spin, colour, source(next++));
+/// An array's order, as a kernel needs it.
+struct ArrayOrder {
+  ArrayMap map;
+  bool colour_major = false; // [colour][spin]
+  Index first_cb = 0;        // of the sites that it holds
+  Index end_cb = 0;
+  bool planar = false; // a column holds reals: first all real parts, then all imaginary ones
+};
+
+/// Moves a field to an array, or from it if Number is const.
+template <class Number, int Spins>
+struct ArrayKernel : StagedKernel<typename Number::value_type, 3 * Spins> {
+  using Real = typename Number::value_type;
+  using Groups = SiteGroups<Real>;
+  using Values = SiteValues<Real, Spins>;
+  static constexpr bool importing = std::is_const_v<Number>;
+
+  Groups groups;
+  Blocks field;
+  View<Number*> array;
+  ArrayOrder order;
+  Rotation<Real> rotation;
+  TransferMode mode;
+
+  KOKKOS_FUNCTION void operator()(Index group, Stage<Real, 3 * Spins>& stage) const {
+    if (!order.planar) {
+      for (int place = Groups::first_place(); place < Groups::size; place += Groups::place_step) {
+        stage.locate(groups, order.map, groups.pack(group, place), place);
+      }
+      if constexpr (importing) {
+        stage.read(array.data(), order.map);
       }
     }
-    field.store(position.site, spinor);
+    TERCET_NO_UNROLL
+    for (int place = Groups::first_place(); place < Groups::size; place += Groups::place_step) {
+      const SitePack sites = groups.pack(group, place);
+      if (sites.count == 0) {
+        continue;
+      }
+      Values values;
+      if constexpr (!importing) {
+        load(field, sites, values);
+        rotation.apply(values);
+      }
+      if (order.planar) {
+        exchange_with_planes(sites, values);
+      } else {
+        exchange_with_stage(stage, place, values);
+      }
+      if constexpr (importing) {
+        rotation.apply(values);
+        store(field, sites, values, mode);
+      }
+    }
+    if constexpr (!importing) {
+      if (!order.planar) {
+        stage.write(array.data(), order.map, false);
+      }
+    }
   }
-};
 
-template <class Real, class Storage>
-struct ExportKernel {
-  LexOrder order;
-  SpinorAccessor<const Storage, Real> field;
-  View<Kokkos::complex<Real>*> destination;
+  KOKKOS_FORCEINLINE_FUNCTION int column(int component) const {
+    return order.colour_major ? component % 3 * Spins + component / 3 : component;
+  }
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const auto position = order(i);
-    const Spinor<Real> spinor = field.load(position.site);
-    Index next = Spinor<Real>::components * position.lex;
-    for (int spin = 0; spin < Spinor<Real>::spins; ++spin) {
-      for (int colour = 0; colour < Spinor<Real>::colours; ++colour) {
-        destination(next++) = spinor(spin, colour);
+  KOKKOS_FORCEINLINE_FUNCTION void exchange_with_stage(Stage<Real, 3 * Spins>& stage, int place,
+                                                       Values& values) const {
+    for (int i = 0; i < Values::components; ++i) {
+      if constexpr (importing) {
+        values.set(i, stage.get(column(i), place));
+      } else {
+        stage.put(column(i), place, values[i]);
+      }
+    }
+  }
+
+  // The sites of a plane lie side by side, as those of a pack do.
+  KOKKOS_FORCEINLINE_FUNCTION void exchange_with_planes(SitePack sites, Values& values) const {
+    auto* reals = reinterpret_cast<std::conditional_t<importing, const Real, Real>*>(array.data());
+    reals += (sites.parity == 0 ? order.map.first_row[0] : order.map.first_row[1]) + sites.cb;
+    for (int k = 0; k < Values::size; ++k) {
+      auto* plane = reals + (k % 2 * Values::components + column(k / 2)) * order.map.column_stride;
+      if constexpr (on_gpu && importing) {
+        values.reals[k] = *plane;
+      } else if constexpr (on_gpu) {
+        *plane = values.reals[k];
+      } else if constexpr (importing) {
+        values.reals[k] = Lanes<Real>{};
+        std::memcpy(&values.reals[k], plane, sites.count * sizeof(Real));
+      } else {
+        std::memcpy(plane, &values.reals[k], sites.count * sizeof(Real));
       }
     }
   }
 };
 
-template <class Array, class Field>
-void require_lex_array(const char* name, const Array& array, const Field& field) {
-  require_size(name, array, Spinor<double>::components * field.geometry().volume());
+/// Checks the size of an array, and finds the place of each site in it.
+inline ArrayOrder array_order(const char* name, Index size, const Field& field, Order order) {
+  require_enumerator("order", order, Order::tifr_padded,
+                     "lexicographic, chroma, cps, qla, qdp_jit or tifr_padded");
+  const Geometry& geometry = field.geometry();
+  const Index components = 3 * field.spins();
+  ArrayOrder result{.map = {.by_lex = order == Order::lexicographic, .row_stride = components},
+                    .colour_major = order == Order::qla || order == Order::qdp_jit,
+                    .end_cb = geometry.half_volume(),
+                    .planar = order == Order::qdp_jit};
+  ArrayMap& map = result.map;
+  map.slice_padding = order == Order::tifr_padded ? Index{geometry.x} * geometry.y : 0;
+  const Index block = geometry.half_volume() + 2 * map.slice_padding * geometry.t;
+  const bool alone = !map.by_lex && field.sites() != Sites::all && size == components * block;
+  require(alone || size == 2 * components * block, name, ": expected ", 2 * components * block,
+          " elements, got ", size);
+  if (!map.by_lex && !alone) {
+    map.first_row[order == Order::cps || order == Order::qdp_jit ? 0 : 1] = block;
+  }
+  map.column_stride = result.planar ? size / components : 1;
+  map.has_no_gaps = !map.by_lex || field.sites() == Sites::all;
+  map.is_large = size * sizeof(Kokkos::complex<float>) >= large_output_bytes;
+  return result;
+}
+
+template <int Spins, class Number>
+void move_array(const ExecutionSpace& exec, const View<Number*>& array, const Field& field,
+                const ArrayOrder& order, Basis array_basis) {
+  using Kernel = ArrayKernel<Number, Spins>;
+  using Turn = Rotation<typename Kernel::Real>;
+  const Kernel kernel{{},
+                      {field.geometry(), field.sites(), order.first_cb, order.end_cb},
+                      field.detail_blocks(),
+                      array,
+                      order,
+                      Kernel::importing ? Turn(array_basis, field.basis())
+                                        : Turn(field.basis(), array_basis),
+                      TransferMode{Rounding::nearest, field.bytes().size() >= large_output_bytes}};
+  for_each_warp(Kernel::importing ? "tercet::lattice::import_field"
+                                  : "tercet::lattice::export_field",
+                exec, kernel.groups.count(), kernel);
+}
+
+template <class Number>
+void move_field(const ExecutionSpace& exec, const View<Number*>& array, const Field& field,
+                const ArrayOptions& options) {
+  const char* name = std::is_const_v<Number> ? "source" : "destination";
+  const ArrayOrder order = array_order(name, array.size(), field, options.order);
   require_outside(name, array, "field", field);
+  const Basis basis = options.basis.value_or(field.basis());
+  if (field.spins() == 4) {
+    move_array<4>(exec, array, field, order, basis);
+  } else {
+    move_array<1>(exec, array, field, order, basis);
+  }
 }
 
-template <class Real, class Storage>
-void import_sites(const ExecutionSpace& exec, const View<const Kokkos::complex<Real>*>& source,
-                  const SpinorField<Storage>& field) {
-  require_lex_array("source", source, field);
-  Kokkos::parallel_for(
-      "tercet::lattice::import_field", RangePolicy<>(exec, 0, field.site_count()),
-      ImportKernel<Real, Storage>{LexOrder(field), source, SpinorAccessor<Storage, Real>(field)});
-}
-
-template <class Real, class Storage>
-void export_sites(const ExecutionSpace& exec, const SpinorField<Storage>& field,
-                  const View<Kokkos::complex<Real>*>& destination) {
-  require_lex_array("destination", destination, field);
-  Kokkos::parallel_for("tercet::lattice::export_field", RangePolicy<>(exec, 0, field.site_count()),
-                       ExportKernel<Real, Storage>{LexOrder(field),
-                                                   SpinorAccessor<const Storage, Real>(field),
-                                                   destination});
+template <class Number>
+void move_propagator(const ExecutionSpace& exec, const View<Number*>& array, Index first_lex,
+                     Index sites, const Propagator& propagator) {
+  const char* name = std::is_const_v<Number> ? "source" : "destination";
+  require_size(name, array, 144 * sites);
+  const ArrayOrder order{.map = {.first_row = {-first_lex}, .row_stride = 144, .column_stride = 12},
+                         .first_cb = first_lex / 2,
+                         .end_cb = (first_lex + sites) / 2};
+  for (int j = 0; j < 12; ++j) {
+    require_outside(name, array, "propagator", propagator.column(j / 3, j % 3));
+  }
+  for (int j = 0; j < 12; ++j) {
+    move_array<4>(exec, View<Number*>(array.data() + j, array.size() - j),
+                  propagator.column(j / 3, j % 3), order, propagator.basis());
+  }
 }
 
 } // namespace detail
 
-template <SpinorStorage From, SpinorStorage To>
-void convert(const ExecutionSpace& exec, const SpinorField<From>& source,
-             const SpinorField<To>& destination) {
-  detail::require_same_sites("source", source, "destination", destination);
-  if constexpr (std::is_same_v<From, To>) {
-    // Encoding again could move a norm by one rounding.
-    Kokkos::deep_copy(exec, destination.values(), source.values());
-    if constexpr (detail::is_fixed_point<To>) {
-      Kokkos::deep_copy(exec, destination.norms(), source.norms());
+void convert(const ExecutionSpace& exec, const Field& source, const Field& destination,
+             Rounding rounding) {
+  detail::require_same_shape("source", source, "destination", destination);
+  detail::require_same_or_apart("destination", destination, "source", source);
+  detail::require_enumerator("rounding", rounding, Rounding::truncate, "nearest or truncate");
+  const bool rotating = source.spins() == 4 && source.basis() != destination.basis();
+  const bool same_precision = source.precision() == destination.precision();
+  if (same_precision && !rotating) {
+    if (source.vector_width() == destination.vector_width() &&
+        source.options().layout == destination.options().layout &&
+        source.stride() == destination.stride()) {
+      // Encoding again could move a norm by one rounding.
+      Kokkos::deep_copy(exec, destination.bytes(), source.bytes());
+      if (source.norms().span() > 0) {
+        Kokkos::deep_copy(exec, destination.norms(), source.norms());
+      }
+      return;
     }
-  } else {
-    Kokkos::parallel_for(
-        "tercet::lattice::convert", detail::RangePolicy<>(exec, 0, source.site_count()),
-        detail::ConvertKernel<From, To>{detail::StorageOrder(source),
-                                        SpinorAccessor<const From, RealOf<To>>(source),
-                                        SpinorAccessor<To>(destination)});
+    rounding = Rounding::nearest; // gives the same integers again
   }
+  // A plain copy to or from a narrower type passes through float in any case.
+  const bool in_double =
+      (rotating || same_precision) &&
+      std::min(source.precision(), destination.precision()) == Precision::float64;
+  const auto run = source.spins() == 4
+                       ? (in_double ? detail::convert_in<double, 4> : detail::convert_in<float, 4>)
+                       : (in_double ? detail::convert_in<double, 1> : detail::convert_in<float, 1>);
+  run(exec, source, destination, rounding);
 }
 
-template <SpinorStorage Storage>
 void import_field(const ExecutionSpace& exec, const View<const Kokkos::complex<double>*>& source,
-                  const SpinorField<Storage>& field) {
-  detail::import_sites<double>(exec, source, field);
+                  const Field& field, const ArrayOptions& options) {
+  detail::move_field(exec, source, field, options);
 }
 
-template <SpinorStorage Storage>
 void import_field(const ExecutionSpace& exec, const View<const Kokkos::complex<float>*>& source,
-                  const SpinorField<Storage>& field) {
-  detail::import_sites<float>(exec, source, field);
+                  const Field& field, const ArrayOptions& options) {
+  detail::move_field(exec, source, field, options);
 }
 
-template <SpinorStorage Storage>
-void export_field(const ExecutionSpace& exec, const SpinorField<Storage>& field,
-                  const View<Kokkos::complex<double>*>& destination) {
-  detail::export_sites<double>(exec, field, destination);
+void export_field(const ExecutionSpace& exec, const Field& field,
+                  const View<Kokkos::complex<double>*>& destination, const ArrayOptions& options) {
+  detail::move_field(exec, destination, field, options);
 }
 
-template <SpinorStorage Storage>
-void export_field(const ExecutionSpace& exec, const SpinorField<Storage>& field,
-                  const View<Kokkos::complex<float>*>& destination) {
-  detail::export_sites<float>(exec, field, destination);
+void export_field(const ExecutionSpace& exec, const Field& field,
+                  const View<Kokkos::complex<float>*>& destination, const ArrayOptions& options) {
+  detail::move_field(exec, destination, field, options);
 }
 
-#define TERCET_INSTANTIATE(S)                                                                      \
-  template void convert(const ExecutionSpace&, const SpinorField<S>&, const SpinorField<double>&); \
-  template void convert(const ExecutionSpace&, const SpinorField<S>&, const SpinorField<float>&);  \
-  template void convert(const ExecutionSpace&, const SpinorField<S>&, const SpinorField<Half>&);   \
-  template void import_field(const ExecutionSpace&, const View<const Kokkos::complex<double>*>&,   \
-                             const SpinorField<S>&);                                               \
-  template void import_field(const ExecutionSpace&, const View<const Kokkos::complex<float>*>&,    \
-                             const SpinorField<S>&);                                               \
-  template void export_field(const ExecutionSpace&, const SpinorField<S>&,                         \
-                             const View<Kokkos::complex<double>*>&);                               \
-  template void export_field(const ExecutionSpace&, const SpinorField<S>&,                         \
-                             const View<Kokkos::complex<float>*>&);
+void import_propagator(const ExecutionSpace& exec,
+                       const View<const Kokkos::complex<double>*>& source,
+                       const Propagator& propagator) {
+  detail::move_propagator(exec, source, 0, propagator.geometry().volume(), propagator);
+}
 
-TERCET_INSTANTIATE(double)
-TERCET_INSTANTIATE(float)
-TERCET_INSTANTIATE(Half)
+void import_propagator_sites(const ExecutionSpace& exec,
+                             const View<const Kokkos::complex<double>*>& source, Index first_lex,
+                             const Propagator& propagator) {
+  const auto sites = static_cast<Index>(source.size() / 144);
+  const Index volume = propagator.geometry().volume();
+  detail::require(sites > 0 && sites % 2 == 0 && first_lex % 2 == 0 && first_lex >= 0 &&
+                      first_lex <= volume - sites,
+                  "source: expected whole pairs of the ", volume, " sites, got ", sites, " from ",
+                  first_lex, " on");
+  detail::move_propagator(exec, source, first_lex, sites, propagator);
+}
+
+void export_propagator(const ExecutionSpace& exec, const Propagator& propagator,
+                       const View<Kokkos::complex<double>*>& destination) {
+  detail::move_propagator(exec, destination, 0, propagator.geometry().volume(), propagator);
+}
 
 } // namespace tercet::lattice

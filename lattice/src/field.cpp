@@ -1,5 +1,7 @@
-#include <tercet/core/views.hpp>
-#include <tercet/lattice/accessor.hpp>
+#include <tercet/core/launch.hpp>
+#include <tercet/lattice/field.hpp>
+
+#include "detail/checks.hpp"
 
 #include <ostream>
 
@@ -7,22 +9,22 @@ namespace tercet::lattice {
 namespace {
 
 void validate(Sites sites) {
-  detail::require(sites >= Sites::even && sites <= Sites::all,
-                  "sites: expected even, odd or all, got ", static_cast<int>(sites));
+  detail::require_enumerator("sites", sites, Sites::all, "even, odd or all");
 }
 
-template <class T>
-View<T*> zeros(const ExecutionSpace& exec, const std::string& label, Index size) {
-  auto view = detail::allocate<T*>(exec, label, size);
-  Kokkos::deep_copy(exec, view, T{0});
-  return view;
+void validate(Precision precision) {
+  detail::require_enumerator("precision", precision, Precision::quarter,
+                             "float64, float32, half or quarter");
 }
 
-template <class T>
-View<T*> parity_block(const View<T*>& both, Sites sites) {
-  const std::size_t half = both.size() / 2;
-  const std::size_t first = sites == Sites::odd ? half : 0;
-  return Kokkos::subview(both, std::pair(first, first + half));
+int vector_width_for(Precision precision, int spins, const FieldOptions& options) {
+  const int widest = detail::default_vector_width(detail::bytes_per_real(precision), spins);
+  const int width = options.vector_width.value_or(
+      options.layout == Layout::quda_0_9 ? std::min(widest, 4) : widest);
+  detail::require(width == 2 || (spins == 4 && (width == 4 || width == 8)),
+                  "vector_width: expected ", spins == 4 ? "2, 4 or 8" : "2 for one spin", ", got ",
+                  width);
+  return width;
 }
 
 } // namespace
@@ -48,36 +50,139 @@ std::ostream& operator<<(std::ostream& stream, Sites sites) {
   return stream << (sites == Sites::even ? "even" : "odd");
 }
 
-template <SpinorStorage Storage>
-SpinorField<Storage>::SpinorField(const ExecutionSpace& exec, const std::string& label,
-                                  const Geometry& geometry, const FieldOptions& options)
-    : geometry_(geometry), sites_(options.sites) {
-  validate(geometry_);
-  validate(sites_);
-  values_ = zeros<Storage>(exec, label, Spinor<RealOf<Storage>>::size * site_count());
-  if constexpr (detail::is_fixed_point<Storage>) {
-    norms_ = zeros<float>(exec, label + "::norms", site_count());
+std::ostream& operator<<(std::ostream& stream, Precision precision) {
+  validate(precision);
+  constexpr const char* names[] = {"double", "float", "half", "quarter"};
+  return stream << names[static_cast<int>(precision)];
+}
+
+Field::Field(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options)
+    : geometry_(geometry), options_(options), spins_(spins) {
+  validate(geometry);
+  validate(precision);
+  validate(options.sites);
+  detail::require_valid(options.basis);
+  detail::require_enumerator("layout", options.layout, Layout::quda_2024,
+                             "packed, quda_0_9 or quda_2024");
+  detail::require(spins == 4 || spins == 1, "spins: expected 4 or 1, got ", spins);
+  const bool modern = options.layout == Layout::quda_2024;
+  detail::require(options.pad >= 0 && options.pad <= (modern ? 0 : Index{1} << 48),
+                  "pad: expected ", modern ? "0 in the layout quda_2024" : "0 to 2^48 sites",
+                  ", got ", options.pad);
+
+  blocks_.precision = precision;
+  blocks_.width = vector_width_for(precision, spins, options);
+  blocks_.stride = geometry.half_volume() + options.pad;
+  blocks_.norm_is_step = modern;
+
+  const Index alignment = modern ? 128 : options.layout == Layout::quda_0_9 ? 1024 : 1;
+  const auto aligned = [&](Index size) { return detail::ceil_div(size, alignment) * alignment; };
+  const Index real_bytes = detail::bytes_per_real(precision);
+  const Index norm_bytes = precision >= Precision::half ? 4 * stride() : 0;
+  block_bytes_ = aligned(6 * spins * real_bytes * stride() + (modern ? norm_bytes : 0));
+  block_norms_ = modern ? 0 : aligned(norm_bytes) / 4;
+  if (sites() == Sites::all) {
+    blocks_.odd_vectors = block_bytes_ / (real_bytes * blocks_.width);
+    blocks_.odd_norms = modern && norm_bytes > 0 ? block_bytes_ / 4 : block_norms_;
   }
 }
 
-template <SpinorStorage Storage>
-SpinorField<Storage> SpinorField<Storage>::subset(Sites sites) const {
+Field::Field(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
+             Precision precision, int spins, const FieldOptions& options)
+    : Field(geometry, precision, spins, options) {
+  const Index parities = sites() == Sites::all ? 2 : 1;
+  const Index size = parities * block_bytes_;
+  const Index norms_start = detail::ceil_div<Index>(size, 128) * 128;
+  const Index norm_count = parities * block_norms_;
+  const auto memory = detail::allocate<float*>(exec, label, norms_start / 4 + norm_count);
+  Kokkos::deep_copy(exec, memory, 0.0F);
+  owner_ = std::make_shared<View<float*>>(memory);
+  attach(View<std::byte*>(reinterpret_cast<std::byte*>(memory.data()), size),
+         View<float*>(memory.data() + norms_start / 4, norm_count));
+}
+
+Field::Field(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options,
+             const View<std::byte*>& values, const View<float*>& norms,
+             std::shared_ptr<const void> owner)
+    : Field(geometry, precision, spins, options) {
+  owner_ = std::move(owner);
+  attach(values, norms);
+}
+
+void Field::attach(const View<std::byte*>& values, const View<float*>& norms) {
+  const Index parities = sites() == Sites::all ? 2 : 1;
+  const Index real_bytes = detail::bytes_per_real(precision());
+  detail::require(static_cast<Index>(values.size()) >= parities * block_bytes_,
+                  "values: expected at least ", parities * block_bytes_ / real_bytes,
+                  " elements, got ", values.size() / real_bytes);
+  detail::require(reinterpret_cast<std::uintptr_t>(values.data()) % 16 == 0,
+                  "values: expected an address that is a multiple of 16, got ", values.data());
+  detail::require(block_norms_ > 0 || norms.span() == 0,
+                  "norms: expected none for this precision and layout, got ", norms.size());
+  detail::require(static_cast<Index>(norms.size()) >= parities * block_norms_,
+                  "norms: expected at least ", parities * block_norms_, " elements, got ",
+                  norms.size());
+  blocks_.values = values.data();
+  if (block_norms_ > 0) {
+    blocks_.norms = norms.data();
+  } else if (precision() >= Precision::half) {
+    blocks_.norms = reinterpret_cast<float*>(values.data() + 6 * spins_ * real_bytes * stride());
+  }
+  detail::require_disjoint("norms", this->norms(), "values", bytes());
+}
+
+Field Field::subset(Sites sites) const {
   validate(sites);
-  SpinorField part = *this;
-  if (sites != sites_) {
-    detail::require(sites_ == Sites::all, "sites: expected those that the field holds, ", sites_,
-                    ", got ", sites);
-    part.sites_ = sites;
-    part.values_ = parity_block(values_, sites);
-    if constexpr (detail::is_fixed_point<Storage>) {
-      part.norms_ = parity_block(norms_, sites);
+  Field part = *this;
+  if (sites != options_.sites) {
+    detail::require(options_.sites == Sites::all, "sites: expected those that the field holds, ",
+                    options_.sites, ", got ", sites);
+    part.options_.sites = sites;
+    if (sites == Sites::odd) {
+      part.blocks_.values += block_bytes_;
+      part.blocks_.norms += blocks_.odd_norms;
     }
+    part.blocks_.odd_vectors = 0;
+    part.blocks_.odd_norms = 0;
   }
   return part;
 }
 
-template class SpinorField<double>;
-template class SpinorField<float>;
-template class SpinorField<Half>;
+View<std::byte*> Field::bytes() const {
+  return View<std::byte*>(blocks_.values, (sites() == Sites::all ? 2 : 1) * block_bytes_);
+}
+
+View<float*> Field::norms() const {
+  return View<float*>(blocks_.norms, (sites() == Sites::all ? 2 : 1) * block_norms_);
+}
+
+void Field::require_type(Precision precision, int spins) const {
+  detail::require(precision == this->precision() && spins == spins_, "field: expected ", spins,
+                  " spins in ", precision, ", got ", spins_, " in ", this->precision());
+}
+
+void detail::require_same_shape(const char* name_a, const Field& a, const char* name_b,
+                                const Field& b) {
+  require(a.geometry() == b.geometry(), name_b, ": expected the geometry of ", name_a, ", ",
+          a.geometry(), ", got ", b.geometry());
+  require(a.sites() == b.sites(), name_b, ": expected the sites of ", name_a, ", ", a.sites(),
+          ", got ", b.sites());
+  require(a.spins() == b.spins(), name_b, ": expected the spins of ", name_a, ", ", a.spins(),
+          ", got ", b.spins());
+}
+
+void detail::require_alike(const char* name_a, const Field& a, const char* name_b, const Field& b) {
+  require_same_shape(name_a, a, name_b, b);
+  require(a.spins() == 1 || a.basis() == b.basis(), name_b, ": expected the basis of ", name_a,
+          ", ", a.basis(), ", got ", b.basis());
+}
+
+void detail::require_same_or_apart(const char* output_name, const Field& output,
+                                   const char* input_name, const Field& input) {
+  if (output.detail_blocks() != input.detail_blocks()) {
+    require_outside(output_name, output.bytes(), input_name, input);
+    require_outside(output_name, output.norms(), input_name, input);
+  }
+}
 
 } // namespace tercet::lattice

@@ -68,29 +68,29 @@ void require_finite(const std::string& name, const io::Shape& shape,
   }
 }
 
-template <class Storage>
-lattice::SpinorField<Storage> field_of(const ExecutionSpace& exec, const io::Array& array) {
+template <class Real>
+lattice::Field field_of(const ExecutionSpace& exec, const io::Array& array,
+                        const std::string& storage) {
   const auto numbers = array.values<std::complex<double>>();
-  require_finite<lattice::RealOf<Storage>>(array.name(), array.shape(), numbers);
+  require_finite<Real>(array.name(), array.shape(), numbers);
   const std::vector<Kokkos::complex<double>> aligned(numbers.begin(), numbers.end());
-  const lattice::SpinorField<Storage> field(exec, "tercet::cli::field", geometry_of(array));
+  lattice::Field field(exec, "tercet::cli::field", geometry_of(array), precision_named(storage), 4);
   lattice::import_field(exec, to_device(exec, "tercet::cli::numbers", aligned), field);
   return field;
 }
 
-template <class Storage>
+template <class Real>
 void contract_files(const Arguments& args, Report& report) {
-  using Real = lattice::RealOf<Storage>;
   const ExecutionSpace exec;
   progress("reading " + args.x);
-  const auto x = field_of<Storage>(exec, io::read_npy(args.x));
+  const auto x = field_of<Real>(exec, io::read_npy(args.x), args.storage);
   const lattice::Geometry g = x.geometry();
   const auto options = options_of(args, g);
   progress("reading " + args.y);
   const auto y = [&] {
     const io::Array array = io::read_npy(args.y);
     array.require_shape({g.t, g.z, g.y, g.x, 4, 3});
-    return field_of<Storage>(exec, array);
+    return field_of<Real>(exec, array, args.storage);
   }();
 
   const auto out = detail::allocate<Kokkos::complex<Real>* [16]>(
@@ -132,9 +132,9 @@ Command lattice_contract_command() {
                        .choices = {"plain", "gamma5", "tslice"}},
                       {.name = "--t", .help = "The time slice, for tslice", .value = &args->t},
                       {.name = "--storage",
-                       .help = "How the fields are held; half is 16-bit fixed point",
+                       .help = "How the fields are held; half and quarter are fixed point",
                        .value = &args->storage,
-                       .choices = {"double", "float", "half"}},
+                       .choices = storage_names()},
                       {.name = "-o,--output",
                        .help = "The .npy file to write, of shape (16, t, z, y, x) or (16, z, y, x)",
                        .value = &args->output,
@@ -142,10 +142,8 @@ Command lattice_contract_command() {
           .run = [args](Report& report) {
             if (args->storage == "double") {
               contract_files<double>(*args, report);
-            } else if (args->storage == "float") {
-              contract_files<float>(*args, report);
             } else {
-              contract_files<lattice::Half>(*args, report);
+              contract_files<float>(*args, report);
             }
           }};
 }

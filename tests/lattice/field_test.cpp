@@ -3,23 +3,70 @@
 namespace tercet::lattice::test {
 namespace {
 
-// A user's kernel: multiplies spin 1 of the odd sites by i.
-template <class Storage>
-void turn_odd_sites(const SpinorField<Storage>& field) {
-  const SpinorAccessor<Storage, double> accessor(field);
+// A user's kernel: multiplies the last spin of the odd sites by i.
+template <class Storage, int Width, int Spins>
+void turn_odd_sites(const SpinorField<Storage, Spins>& from,
+                    const SpinorField<Storage, Spins>& to) {
+  const SpinorAccessor<const Storage, double, Width, Spins> reader(from);
+  const SpinorAccessor<Storage, double, Width, Spins> writer(to);
   Kokkos::parallel_for(
-      "test::turn", field.geometry().half_volume(), KOKKOS_LAMBDA(Index cb) {
-        Spinor<double> spinor = accessor.load({1, cb});
+      "test::turn", from.geometry().half_volume(), KOKKOS_LAMBDA(Index cb) {
+        Spinor<double, Spins> spinor = reader.load({1, cb});
         for (int colour = 0; colour < 3; ++colour) {
-          spinor.set(1, colour, Complex(0, 1) * spinor(1, colour));
+          spinor.set(Spins - 1, colour, Complex(0, 1) * spinor(Spins - 1, colour));
         }
-        accessor.store({1, cb}, spinor);
+        writer.store({1, cb}, spinor);
       });
 }
 
-int parity_by_coordinates(const Geometry& g, Index lex) {
-  return static_cast<int>(
-      (lex % g.x + lex / g.x % g.y + lex / g.x / g.y % g.z + lex / g.slice_volume()) % 2);
+template <class Storage, int Width, int Spins>
+void check_accessor(Layout layout) {
+  const Geometry geometry{4, 2, 2, 4};
+  const FieldOptions options{.layout = layout, .vector_width = Width};
+  const Field from = random_field(geometry, 7, precision_of<Storage>, options, Spins);
+  const SpinorField<Storage, Spins> to({}, "to", geometry, options);
+  Numbers expected = numbers_of(from.subset(Sites::odd));
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    expected[i] *= i / 3 % Spins == Spins - 1 ? Complex(0, 1) : Complex(1, 0);
+  }
+  turn_odd_sites<Storage, Width>(SpinorField<Storage, Spins>(from), to);
+  CHECK(relative_error(numbers_of(to), expected) <= arithmetic_error(precision_of<Storage>));
+}
+
+// Integers that quarter storage holds exactly, and that differ from site to site.
+KOKKOS_FUNCTION float site_pattern(Index lex, int k) {
+  return k == 0 ? 127.0F : static_cast<float>(detail::random_bits(k, lex) % 255) - 127;
+}
+
+// Converts and contracts a field, and counts the sites at which the last channel is wrong.
+Index wrong_sites(const Geometry& geometry) {
+  const detail::RangePolicy<> sites({}, 0, geometry.volume());
+  const SpinorField<Quarter> narrow({}, "narrow", geometry);
+  const SpinorAccessor<Quarter> writer(narrow);
+  Kokkos::parallel_for(
+      "test::fill", sites, KOKKOS_LAMBDA(Index lex) {
+        Spinor<float> spinor;
+        for (int k = 0; k < 24; ++k) {
+          spinor.reals[k] = site_pattern(lex, k);
+        }
+        writer.store(geometry.site(lex), spinor);
+      });
+  const SpinorField<float> wide({}, "wide", geometry);
+  convert({}, narrow, wide);
+  const ContractionView<float> out("out", geometry.volume());
+  contract({}, narrow, wide, out);
+  Index wrong = 0;
+  Kokkos::parallel_reduce(
+      "test::compare", sites,
+      KOKKOS_LAMBDA(Index lex, Index & count) {
+        float expected = 0;
+        for (int k = 18; k < 24; ++k) {
+          expected += site_pattern(lex, k) * site_pattern(lex, k);
+        }
+        count += Kokkos::abs(out(lex, 15).real() - expected) < 0.5F ? 0 : 1;
+      },
+      wrong);
+  return wrong;
 }
 
 } // namespace
@@ -64,139 +111,88 @@ TEMPLATE_TEST_CASE("a field is stored in native order, even block first", "", do
   for (std::size_t i = 0; i < own_index.size(); ++i) {
     own_index[i] = Complex(2.0 * static_cast<double>(i), 2.0 * static_cast<double>(i) + 1);
   }
-  const auto field = field_of<TestType>(geometry, own_index);
-  const auto buffer = to_host({}, field.values());
-  const Index n = field.vector_width();
-  CHECK(n == (std::is_same_v<TestType, double> ? 2 : 4));
-  for (Index lex = 0; lex < geometry.volume(); ++lex) {
-    const Index block = 24 * field.stride() * parity_by_coordinates(geometry, lex);
-    for (Index k = 0; k < 24; ++k) {
-      REQUIRE(buffer[block + (k / n * field.stride() + lex / 2) * n + k % n] ==
-              static_cast<TestType>(24 * lex + k));
+  CHECK(SpinorField<TestType>({}, "psi", geometry).vector_width() == 16 / sizeof(TestType));
+  for (const int n : {2, 4, 8}) {
+    const SpinorField<TestType> field(
+        field_of(geometry, own_index, precision_of<TestType>, {.vector_width = n, .pad = 3}));
+    const Index stride = geometry.half_volume() + 3;
+    std::vector<TestType> expected(48 * stride);
+    for (Index i = 0; i < 24 * geometry.volume(); ++i) {
+      const Index block = 24 * stride * parity_by_coordinates(geometry, i / 24);
+      expected[block + (i % 24 / n * stride + i / 48) * n + i % n] = static_cast<TestType>(i);
     }
+    CHECK(to_host({}, field.values()) == expected);
   }
 }
 
-TEMPLATE_TEST_CASE("export returns what was imported, at any scale", "", double, float, Half) {
-  for (const Geometry& geometry : geometries) {
-    for (const double scale : {0.0, 1e-20, 1.0, 1e30}) {
-      CAPTURE(geometry, scale);
-      const Numbers numbers = random_numbers(12 * geometry.volume(), 2, scale);
-      const auto field = field_of<TestType>(geometry, numbers);
-      CHECK(relative_error(numbers_of(field), numbers) <=
-            (std::is_same_v<TestType, Half> ? storage_error<Half> : 0.0));
+TEST_CASE("QUDA's buffers are wrapped without a copy") {
+  const Geometry geometry{2, 2, 2, 6}; // 24 sites of each parity
+  const Index odd_site = 12 * geometry.lex({1, 5});
+  Numbers expected(12 * geometry.volume());
+  expected[odd_site + 5] = Complex(0, 3); // real 11
 
-      const View<Kokkos::complex<float>*> singles("singles", numbers.size());
-      const SpinorField<TestType> again({}, "again", geometry);
-      export_field({}, field, singles);
-      import_field({}, singles, again);
-      CHECK(relative_error(numbers_of(again), numbers) <= storage_error<TestType>);
-    }
-  }
+  // 26 * 48 bytes round up to 2048, and 26 norms to 256.
+  std::vector<Half> old_values(2048);
+  std::vector<float> old_norms(512);
+  old_values[1024 + (2 * 26 + 5) * 4 + 3] = 32767;
+  old_norms[256 + 5] = 3;
+  const auto values = to_device({}, "values", old_values);
+  const auto old_field = SpinorField<Half>::wrap(geometry, {.layout = Layout::quda_0_9, .pad = 2},
+                                                 values, to_device({}, "norms", old_norms));
+  CHECK(old_field.values().data() == values.data());
+  CHECK(relative_error(numbers_of(old_field), expected) <= arithmetic_error(Precision::half));
+
+  // 24 * 52 bytes round up to 1280. The last two shorts are the float 0.25.
+  std::vector<Half> new_values(1280);
+  new_values[640 + (24 + 5) * 8 + 3] = 12;
+  new_values[640 + 24 * 24 + 2 * 5 + 1] = 0x3e80;
+  const auto new_field = SpinorField<Half>::wrap(geometry, {.layout = Layout::quda_2024},
+                                                 to_device({}, "values", new_values));
+  CHECK(numbers_of(new_field) == expected);
+  CHECK(numbers_of(new_field.subset(Sites::odd)) == expected);
 }
 
-TEMPLATE_TEST_CASE("a parity is the same alone and as part of a field", "", double, float, Half) {
-  const Geometry geometry{6, 2, 4, 2};
-  const Numbers numbers = random_numbers(12 * geometry.volume(), 3);
-  const auto whole = field_of<TestType>(geometry, numbers);
-  for (const Sites sites : {Sites::even, Sites::odd}) {
-    Numbers expected = numbers_of(whole);
-    for (Index i = 0; i < std::ssize(expected); ++i) {
-      if (parity_by_coordinates(geometry, i / 12) != (sites == Sites::odd ? 1 : 0)) {
-        expected[i] = 0;
-      }
-    }
-    const auto alone = field_of<TestType>(geometry, numbers, sites);
-    CHECK(numbers_of(alone) == expected);
-    CHECK(numbers_of(whole.subset(sites)) == expected);
-
-    const SpinorField<double> target({}, "target", geometry);
-    convert({}, alone, target.subset(sites));
-    CHECK(numbers_of(target) == expected);
-    CHECK_THROWS_WITH(alone.subset(Sites::all), ContainsSubstring("got all"));
-  }
-}
-
-TEMPLATE_TEST_CASE("conversion rounds as import does", "", double, float, Half) {
-  const Geometry geometry{4, 2, 6, 2};
-  const auto source = random_field<TestType>(geometry, 4);
-  const auto check = [&]<class To>(To /*storage*/) {
-    const auto destination = random_field<To>(geometry, 5);
-    convert({}, source, destination);
-    CHECK(numbers_of(destination) ==
-          (std::is_same_v<To, TestType> ? numbers_of(source)
-                                        : numbers_of(field_of<To>(geometry, numbers_of(source)))));
+TEST_CASE("options and buffers that make no sense are refused") {
+  const Geometry geometry{2, 2, 2, 2};
+  const auto create = [&](int spins, const FieldOptions& options) {
+    Field({}, "psi", geometry, Precision::half, spins, options);
   };
-  check(double{});
-  check(float{});
-  check(Half{});
+  CHECK_THROWS_WITH(create(2, {}), "spins: expected 4 or 1, got 2");
+  CHECK_THROWS_WITH(create(4, {.vector_width = 3}), "vector_width: expected 2, 4 or 8, got 3");
+  CHECK_THROWS_WITH(create(1, {.vector_width = 4}), ContainsSubstring("2 for one spin"));
+  CHECK_THROWS_WITH(create(4, {.pad = -1}), ContainsSubstring("pad: expected"));
+  CHECK_THROWS_WITH(create(4, {.layout = Layout::quda_2024, .pad = 8}), ContainsSubstring("pad"));
+
+  const View<Half*> values("values", 392);
+  const auto wrap = [&](Index first, Index count, const View<float*>& norms) {
+    SpinorField<Half>::wrap(geometry, {}, View<Half*>(values.data() + first, count), norms);
+  };
+  const View<float*> norms("norms", 16);
+  CHECK_THROWS_WITH(wrap(0, 383, norms), "values: expected at least 384 elements, got 383");
+  CHECK_THROWS_WITH(wrap(1, 384, norms), ContainsSubstring("multiple of 16"));
+  CHECK_THROWS_WITH(wrap(0, 384, {}), "norms: expected at least 16 elements, got 0");
+
+  const SpinorField<float> field({}, "field", geometry, {.vector_width = 2});
+  CHECK_THROWS_WITH(SpinorAccessor<float>(field), ContainsSubstring("vector width, 4, got 2"));
+  CHECK_THROWS_WITH(SpinorField<Half>(field), "field: expected 4 spins in half, got 4 in float");
 }
 
-TEST_CASE("half storage equals the reference bit for bit over the range of float") {
-  const Geometry geometry{4, 4, 4, 6};
-  Numbers numbers;
-  for (int lex = 0; lex < geometry.volume(); ++lex) {
-    const Numbers site = random_numbers(12, lex, std::ldexp(1.0, lex % 280 - 152));
-    numbers.insert(numbers.end(), site.begin(), site.end());
-  }
-  numbers[0] = Complex(32767, 0.5); // ties go to even
-  numbers[1] = Complex(1.5, -2.5);
-  const auto field = field_of<Half>(geometry, numbers);
-  const auto integers = to_host({}, field.values());
-  const auto norms = to_host({}, field.norms());
-  CHECK(std::vector(integers.begin(), integers.begin() + 4) == std::vector<Half>{32767, 0, 2, -2});
-
-  for (Index lex = 0; lex < geometry.volume(); ++lex) {
-    std::array<float, 24> reals{};
-    for (Index i = 0; i < 12; ++i) {
-      reals[2 * i] = static_cast<float>(numbers[12 * lex + i].real());
-      reals[2 * i + 1] = static_cast<float>(numbers[12 * lex + i].imag());
-    }
-    const auto expected = reference::encode_half(reals);
-    const Index first = parity_by_coordinates(geometry, lex) * field.stride();
-    REQUIRE(norms[first + lex / 2] == expected.norm);
-    for (Index k = 0; k < 24; ++k) {
-      REQUIRE(integers[24 * first + (k / 8 * field.stride() + lex / 2) * 8 + k % 8] ==
-              expected.values[k]);
-    }
-  }
-  CHECK(relative_error(numbers_of(field), numbers) <= storage_error<Half>);
+TEST_CASE("a user's kernel works through the accessor") {
+  check_accessor<double, 2, 4>(Layout::packed);
+  check_accessor<float, 8, 4>(Layout::quda_0_9);
+  check_accessor<Half, 4, 4>(Layout::quda_0_9);
+  check_accessor<Quarter, 8, 4>(Layout::quda_2024);
+  check_accessor<Half, 2, 1>(Layout::quda_2024);
 }
 
-TEST_CASE("half storage does not hide a number that it cannot hold") {
-  for (const double bad : {std::nan(""), -std::numeric_limits<double>::infinity(), 1e300}) {
-    Numbers numbers = random_numbers(Index{12} * 16, 6);
-    numbers[5].imag() = bad;
-    const Numbers decoded = numbers_of(field_of<Half>({2, 2, 2, 2}, numbers));
-    CHECK(std::isnan(decoded[0].real()));
-    CHECK(std::isfinite(decoded[12].real()));
-  }
+TEST_CASE("a field too large for the caches is converted and contracted") {
+  CHECK(wrong_sites({26, 24, 24, 16}) == 0);
 }
 
-TEMPLATE_TEST_CASE("a user's kernel works through the accessor", "", double, float, Half) {
-  const Geometry geometry{4, 2, 2, 4};
-  const auto field = random_field<TestType>(geometry, 7);
-  Numbers expected = numbers_of(field);
-  for (Index i = 0; i < std::ssize(expected); ++i) {
-    if (parity_by_coordinates(geometry, i / 12) == 1 && i % 12 / 3 == 1) {
-      expected[i] *= Complex(0, 1);
-    }
-  }
-  turn_odd_sites(field);
-  CHECK(relative_error(numbers_of(field), expected) <= storage_error<TestType>);
-}
-
-TEST_CASE("copies between things that do not match are refused") {
-  const SpinorField<double> field({}, "field", {2, 2, 2, 4});
-  const View<Complex*> short_array("short", 383);
-  CHECK_THROWS_WITH(import_field({}, short_array, field), "source: expected 384 elements, got 383");
-  CHECK_THROWS_WITH(export_field({}, field, short_array), ContainsSubstring("destination"));
-  const View<Complex*> alias(reinterpret_cast<Complex*>(field.values().data()), 384);
-  CHECK_THROWS_WITH(export_field({}, field, alias), ContainsSubstring("overlaps field"));
-  CHECK_THROWS_WITH(convert({}, field, SpinorField<Half>({}, "other", {4, 2, 2, 2})),
-                    "destination: expected the geometry of source, 2x2x2x4, got 4x2x2x2");
-  CHECK_THROWS_WITH(convert({}, field.subset(Sites::even), field.subset(Sites::odd)),
-                    "destination: expected the sites of source, even, got odd");
+TEST_CASE("a field of more than 2^31 reals is converted and contracted", "[.large]") {
+  const Geometry geometry{96, 96, 96, 104}; // needs 24 GB
+  REQUIRE(24 * geometry.volume() > Index{1} << 31);
+  CHECK(wrong_sites(geometry) == 0);
 }
 
 } // namespace tercet::lattice::test

@@ -1,23 +1,11 @@
 // `tercet lattice contract` and `tercet bench lattice`, run as a user runs them.
 
-#include "io/npy.hpp"
+#include "file_fixtures.hpp"
+
 #include "io/npz.hpp"
-#include "support/files.hpp"
-#include "support/program.hpp"
-
-#include <catch2/catch_test_macros.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
-
-#include <cmath>
-#include <filesystem>
 
 namespace tercet::test {
 namespace {
-
-using Catch::Matchers::ContainsSubstring;
-using Complex = std::complex<double>;
-using Numbers = std::vector<Complex>;
-using Words = std::vector<std::string>;
 
 // A folder with x.npy and y.npy, which start as zeros on a 4x2x2x6 lattice.
 struct Job {
@@ -122,6 +110,16 @@ TEST_CASE("lattice contract gives the golden answers", "[data]") {
     }
     CHECK(std::sqrt(error) < 1e-12);
   }
+}
+
+TEST_CASE("bench lattice runs every row") {
+  const Words words{"bench", "lattice", "--dims", "4", "4", "4", "4", "--json"};
+  const ProgramResult all = run_program(words);
+  CHECK(all.text("/results/0/name") == "lattice contract double");
+  CHECK_THAT(all.out, ContainsSubstring("lattice 16 mesons x 33 momenta float"));
+  Words none = words;
+  none.insert(none.end(), {"--only", "hop scotch"});
+  CHECK_THAT(run_program(none).err, ContainsSubstring("--only: expected"));
 }
 
 TEST_CASE("bench lattice refuses bad extents") {

@@ -7,3 +7,5 @@
 #include <tercet/lattice/blas.hpp>
 #include <tercet/lattice/contract.hpp>
 #include <tercet/lattice/convert.hpp>
+#include <tercet/lattice/correlators.hpp>
+#include <tercet/lattice/meson_fields.hpp>

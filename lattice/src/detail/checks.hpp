@@ -5,29 +5,49 @@
 
 namespace tercet::lattice::detail {
 
-/// Checks that field b covers the same sites of the same lattice as field a.
-template <class A, class B>
-void require_same_sites(const char* name_a, const A& a, const char* name_b, const B& b) {
-  require(a.geometry() == b.geometry(), name_b, ": expected the geometry of ", name_a, ", ",
-          a.geometry(), ", got ", b.geometry());
-  require(a.sites() == b.sites(), name_b, ": expected the sites of ", name_a, ", ", a.sites(),
-          ", got ", b.sites());
+/// Checks that a value is one of the enumerators from the first to `last`.
+template <class Enum>
+void require_enumerator(const char* name, Enum value, Enum last, const char* choices) {
+  require(value >= Enum{} && value <= last, name, ": expected ", choices, ", got ",
+          static_cast<int>(value));
 }
 
+inline void require_valid(Basis basis) {
+  require_enumerator("basis", basis, Basis::dirac_pauli,
+                     "degrand_rossi, ukqcd, chiral or dirac_pauli");
+}
+
+inline void require_valid(Update update) {
+  require_enumerator("update", update, Update::subtract, "write, add or subtract");
+}
+
+/// Checks that field b has the geometry, sites and spins of field a.
+void require_same_shape(const char* name_a, const Field& a, const char* name_b, const Field& b);
+
+/// Checks that, and the basis.
+void require_alike(const char* name_a, const Field& a, const char* name_b, const Field& b);
+
+/// Checks that an output is the very same field as an input, or shares no memory with it.
+void require_same_or_apart(const char* output_name, const Field& output, const char* input_name,
+                           const Field& input);
+
 /// Checks that a View shares no memory with a field.
-template <class ViewType, class Field>
+template <class ViewType>
 void require_outside(const char* name, const ViewType& view, const char* field_name,
                      const Field& field) {
-  require_disjoint(name, view, field_name, field.values());
+  require_disjoint(name, view, field_name, field.bytes());
   require_disjoint(name, view, field_name, field.norms());
 }
 
-/// Checks the options, and returns the number of rows of the output.
-inline Index contraction_rows(const Geometry& geometry, const ContractOptions& options) {
-  require(options.kind >= Contraction::plain && options.kind <= Contraction::time_slice,
-          "kind: expected plain, gamma5 or time_slice, got ", static_cast<int>(options.kind));
-  require(options.update >= Update::write && options.update <= Update::subtract,
-          "update: expected write, add or subtract, got ", static_cast<int>(options.update));
+/// Checks the options, and returns the number of sites of the lattice or slice that they name.
+inline Index contraction_rows(const Geometry& geometry, const ContractOptions& options,
+                              int spins = 4) {
+  require_enumerator("kind", options.kind, Contraction::bilinears,
+                     "plain, gamma5, time_slice or bilinears");
+  require_valid(options.update);
+  require(spins == 4 || options.kind == Contraction::plain ||
+              options.kind == Contraction::time_slice,
+          "kind: expected no gamma matrices for fields of one spin");
   const int t = options.t.value_or(0);
   if (options.kind != Contraction::time_slice) {
     require(!options.t, "t: expected none unless the kind is time_slice, got ", t);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tercet/lattice/detail/codec.hpp>
 #include <tercet/lattice/field.hpp>
 
 #include <type_traits>
@@ -7,9 +8,9 @@
 namespace tercet::lattice {
 
 /// The value of a field at one site.
-template <class Real>
+template <class Real, int Spins = 4>
 struct Spinor {
-  static constexpr int spins = 4;                    ///< The number of spin components.
+  static constexpr int spins = Spins;                ///< The number of spin components.
   static constexpr int colours = 3;                  ///< The number of colours.
   static constexpr int components = spins * colours; ///< The number of complex numbers.
   static constexpr int size = 2 * components;        ///< The number of reals.
@@ -30,109 +31,62 @@ struct Spinor {
   }
 };
 
-namespace detail {
-
-template <class Real, int Length>
-struct SpinorTile;
-
-} // namespace detail
-
 /// Reads and writes whole sites of a field inside a kernel, whatever their storage.
 ///
-/// Make it on the host and capture it by value. A `const` Storage gives read-only access. Real is
-/// the type that the kernel computes in. Sites are not checked: they must belong to the field.
-template <class Storage, class Real = RealOf<std::remove_const_t<Storage>>>
+/// Make it on the host and capture it by value; the field must outlive it. Real is the type that
+/// the kernel computes in, and Width the field's vector width. A `const` Storage gives read-only
+/// access, which on a GPU has Kokkos' random-access trait: the kernel must not write those sites.
+/// Sites are not checked: they must belong to the field.
+template <class Storage, class Real = RealOf<Storage>,
+          int Width = detail::default_vector_width(sizeof(Storage), 4), int Spins = 4>
 class SpinorAccessor {
   using Stored = std::remove_const_t<Storage>;
-  template <class T>
-  using ConstLike = std::conditional_t<std::is_const_v<Storage>, const T, T>;
-  static_assert(SpinorStorage<Stored>, "a field is stored in double, float or Half");
+  static_assert(SpinorStorage<Stored>, "a field is stored in double, float, Half or Quarter");
   static_assert(std::is_same_v<Real, double> || std::is_same_v<Real, float>,
                 "a kernel computes in double or float");
+  static_assert(Width == 2 || Width == 4 || Width == 8, "the vector width is 2, 4 or 8");
+  static_assert(Spins == 4 || Spins == 1, "a field has four spins or one");
+  static_assert(Spins == 4 || Width == 2, "the six reals of one spin need the vector width 2");
 
-  static constexpr int size = Spinor<Real>::size;
-  static constexpr int width = detail::default_vector_width<Stored>;
-
-  // The alignment lets the compiler move it with one instruction.
-  struct alignas(width * sizeof(Stored)) Vector {
-    Stored lanes[width];
-  };
+  using Vector = detail::Vector<Stored, Width>;
+  static constexpr unsigned traits =
+      Kokkos::Unmanaged | (std::is_const_v<Storage> && detail::on_gpu ? Kokkos::RandomAccess : 0);
+  using Vectors =
+      Kokkos::View<const Vector*, Kokkos::LayoutLeft, MemorySpace, Kokkos::MemoryTraits<traits>>;
 
 public:
-  /// Shares the field's data.
-  explicit SpinorAccessor(const SpinorField<Stored>& field)
-      : values_(field.values()), norms_(field.norms()), stride_(field.stride()) {
-    if (field.sites() == Sites::all) {
-      odd_vectors_ = stride_ * (size / width);
-      odd_norms_ = stride_;
-    }
+  /// Shares the field's data. Throws an Error if its vector width is not Width.
+  explicit SpinorAccessor(const SpinorField<Stored, Spins>& field)
+      : vectors_(reinterpret_cast<const Vector*>(field.bytes().data()),
+                 field.bytes().size() / sizeof(Vector)),
+        blocks_(field.detail_blocks()) {
+    detail::require(field.vector_width() == Width, "field: expected the accessor's vector width, ",
+                    Width, ", got ", field.vector_width());
   }
 
   /// The value at a site.
-  KOKKOS_FORCEINLINE_FUNCTION Spinor<Real> load(Site site) const {
-    Spinor<Real> spinor;
-    for (int v = 0; v < size / width; ++v) {
-      const Vector vector = vector_at(site, v);
-      for (int lane = 0; lane < width; ++lane) {
-        spinor.reals[v * width + lane] = value(site, vector.lanes[lane]);
-      }
-    }
+  KOKKOS_FORCEINLINE_FUNCTION Spinor<Real, Spins> load(Site site) const {
+    Spinor<Real, Spins> spinor;
+    detail::load_sites<Stored, Width, Real, 1>(vectors_, blocks_, site.parity, site.cb,
+                                               spinor.reals);
     return spinor;
   }
 
-  /// Sets the value at a site, rounding to nearest. Fixed point is encoded from floats.
-  KOKKOS_FORCEINLINE_FUNCTION void store(Site site, const Spinor<Real>& spinor) const {
+  /// Sets the value at a site. Fixed point is encoded from floats.
+  KOKKOS_FORCEINLINE_FUNCTION void store(Site site, const Spinor<Real, Spins>& spinor,
+                                         Rounding rounding = Rounding::nearest) const {
     static_assert(!std::is_const_v<Storage>, "this accessor is read-only");
-    RealOf<Stored> rounded[size];
-    for (int k = 0; k < size; ++k) {
-      rounded[k] = static_cast<RealOf<Stored>>(spinor.reals[k]);
-    }
-    if constexpr (detail::is_fixed_point<Stored>) {
-      Stored integers[size];
-      norm_at(site) = detail::encode(rounded, integers);
-      write(site, integers);
-    } else {
-      write(site, rounded);
-    }
+    detail::store_sites<Stored, Width, Real, 1>(blocks_, site.parity, site.cb, spinor.reals,
+                                                detail::TransferMode{rounding, false});
   }
 
 private:
-  template <class, int>
-  friend struct detail::SpinorTile;
-
-  KOKKOS_FORCEINLINE_FUNCTION Real value([[maybe_unused]] Site site, Stored number) const {
-    if constexpr (detail::is_fixed_point<Stored>) {
-      return detail::decode(number, norm_at(site));
-    } else {
-      return static_cast<Real>(number);
-    }
-  }
-
-  // Offsets count vectors: nvcc splits a store whose address is counted in single numbers.
-  KOKKOS_FORCEINLINE_FUNCTION auto& vector_at(Site site, int v) const {
-    auto* vectors = reinterpret_cast<ConstLike<Vector>*>(values_.data());
-    return vectors[site.parity * odd_vectors_ + v * stride_ + site.cb];
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION auto& norm_at(Site site) const {
-    return norms_(site.parity * odd_norms_ + site.cb);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write(Site site, const Stored (&numbers)[size]) const {
-    for (int v = 0; v < size / width; ++v) {
-      Vector vector;
-      for (int lane = 0; lane < width; ++lane) {
-        vector.lanes[lane] = numbers[v * width + lane];
-      }
-      vector_at(site, v) = vector;
-    }
-  }
-
-  View<Storage*> values_;
-  View<ConstLike<float>*> norms_;
-  Index stride_;
-  Index odd_vectors_ = 0; // where the odd block starts; 0 in a field of one parity
-  Index odd_norms_ = 0;
+  Vectors vectors_;
+  detail::Blocks blocks_;
 };
+
+/// The accessor of a StaggeredField.
+template <class Storage, class Real = RealOf<Storage>>
+using StaggeredAccessor = SpinorAccessor<Storage, Real, 2, 1>;
 
 } // namespace tercet::lattice

@@ -3,88 +3,72 @@
 #include <tercet/core/error.hpp>
 #include <tercet/core/types.hpp>
 
+#include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <type_traits>
 
 namespace tercet::lattice {
 
 /// 16-bit fixed point (not IEEE half): integers in [-32767, 32767] and one float norm per site.
 using Half = std::int16_t;
 
+/// 8-bit fixed point: integers in [-127, 127] and one float norm per site.
+using Quarter = std::int8_t;
+
+/// The storage types as values, for a choice at run time.
+enum class Precision { float64, float32, half, quarter };
+
+/// How a number becomes fixed point.
+enum class Rounding {
+  nearest, ///< Ties go to even.
+  truncate ///< Towards zero, as in QUDA 0.7: twice the error, and biased.
+};
+
+/// The types that a field can be stored in: `double`, `float`, `Half` and `Quarter`.
+template <class T>
+concept SpinorStorage = std::is_same_v<T, double> || std::is_same_v<T, float> ||
+    std::is_same_v<T, Half> || std::is_same_v<T, Quarter>;
+
+/// The type that kernels compute in for a storage type: double for double, otherwise float.
+template <class Storage>
+using RealOf = std::conditional_t<std::is_same_v<const Storage, const double>, double, float>;
+
+/// The Precision of a storage type.
+template <SpinorStorage Storage>
+inline constexpr Precision precision_of = sizeof(Storage) == 8   ? Precision::float64
+                                          : sizeof(Storage) == 4 ? Precision::float32
+                                          : sizeof(Storage) == 2 ? Precision::half
+                                                                 : Precision::quarter;
+
 namespace detail {
 
 using namespace tercet::detail;
 
 template <class Storage>
-struct StorageTraits {};
-
-template <>
-struct StorageTraits<double> {
-  using Real = double;
-};
-
-template <>
-struct StorageTraits<float> {
-  using Real = float;
-};
-
-template <>
-struct StorageTraits<Half> {
-  using Real = float;
-};
-
-template <class Storage>
 inline constexpr bool is_fixed_point = std::is_integral_v<Storage>;
 
-/// Reals that are stored side by side: 16 bytes, the widest load of a GPU thread.
-template <class Storage>
-inline constexpr int default_vector_width = static_cast<int>(16 / sizeof(Storage));
-
-/// Q, the integer that stands for a site's largest magnitude.
-template <class Storage>
-inline constexpr float fixed_point_one = std::numeric_limits<Storage>::max();
-
-/// Sets q[k] = rint(v[k] * (Q / m)), ties to even, and returns the norm m = max |v[k]|.
-/// Where Q / m overflows, the site becomes zero. An infinity or NaN becomes the norm, so that the
-/// whole site decodes to NaN.
-template <class Storage, int Count>
-KOKKOS_FORCEINLINE_FUNCTION float encode(const float (&v)[Count], Storage (&q)[Count]) {
-  // Magnitudes order as their bits do, with NaN on top; fmax would drop it.
-  std::uint32_t largest = 0;
-  for (int k = 0; k < Count; ++k) {
-    const std::uint32_t magnitude = Kokkos::bit_cast<std::uint32_t>(v[k]) & 0x7fffffffU;
-    largest = magnitude > largest ? magnitude : largest;
-  }
-  const auto norm = Kokkos::bit_cast<float>(largest);
-  const float scale = largest == 0 ? 0.0F : fixed_point_one<Storage> / norm;
-  if (scale > 0 && Kokkos::isfinite(scale)) {
-    for (int k = 0; k < Count; ++k) {
-      q[k] = static_cast<Storage>(static_cast<int>(Kokkos::nearbyint(v[k] * scale)));
-    }
-  } else {
-    for (int k = 0; k < Count; ++k) {
-      q[k] = 0;
-    }
-  }
-  return norm;
+KOKKOS_INLINE_FUNCTION constexpr int bytes_per_real(Precision precision) {
+  return 8 >> static_cast<int>(precision);
 }
 
-/// The value q * (m * (1 / Q)) of an integer at a site with the norm m.
-template <class Storage>
-KOKKOS_FORCEINLINE_FUNCTION float decode(Storage q, float norm) {
-  return static_cast<float>(q) * (norm * (1.0F / fixed_point_one<Storage>));
+/// At most 16 bytes, the widest load of a GPU thread. The six reals of one spin go in pairs.
+constexpr int default_vector_width(std::size_t bytes_per_real, int spins) {
+  return spins == 1 || bytes_per_real == 8 ? 2 : bytes_per_real == 4 ? 4 : 8;
 }
 
-} // namespace detail
+/// Where a field's numbers are, for kernels. The pointers lead into Views that the field keeps.
+struct Blocks {
+  std::byte* values = nullptr;
+  float* norms = nullptr; // null unless in fixed point
+  Index stride = 0;       // in vectors
+  Index odd_vectors = 0;  // where the odd block starts; 0 in a field of one parity
+  Index odd_norms = 0;
+  Precision precision = Precision::float64;
+  int width = 2;
+  bool norm_is_step = false; // a norm holds m / Q in place of m
 
-/// The types that a field can be stored in: `double`, `float` and `Half`.
-template <class T>
-concept SpinorStorage = requires {
-  typename detail::StorageTraits<T>::Real;
+  friend bool operator==(const Blocks&, const Blocks&) = default;
 };
 
-/// The type that kernels compute in for a storage type: double for double, otherwise float.
-template <SpinorStorage Storage>
-using RealOf = typename detail::StorageTraits<Storage>::Real;
-
+} // namespace detail
 } // namespace tercet::lattice

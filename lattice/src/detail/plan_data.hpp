@@ -1,0 +1,57 @@
+#pragma once
+
+#include <tercet/lattice/correlators.hpp>
+
+#include "stage.hpp"
+
+namespace tercet::lattice::detail {
+
+/// A phase is a product of one factor for each direction, so a sum can take one direction at a
+/// time.
+struct Phases {
+  View<const Pair<double>*> along_x; // [wave][x], for the different waves among the momenta
+  View<const int*> x_wave;           // [momentum]
+  View<const Pair<double>*> others;  // [momentum][y, then z, then t]
+  Geometry geometry;
+
+  KOKKOS_FORCEINLINE_FUNCTION Pair<double> x(int wave, int i) const {
+    return along_x(Index{wave} * geometry.x + i);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Pair<double> y(Index momentum, Index i) const {
+    return others(momentum * (Index{geometry.y} + geometry.z + geometry.t) + i);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Pair<double> zt(Index momentum, int z, int t) const {
+    Pair<double> product{};
+    product.add_product(y(momentum, Index{geometry.y} + z),
+                        y(momentum, Index{geometry.y} + geometry.z + t));
+    return product;
+  }
+};
+
+/// The sites that a warp sums at once.
+inline constexpr int tile_sites = on_gpu ? warp_width : 128;
+
+/// A partial sum is 16 real parts and then 16 imaginary parts.
+inline constexpr int sum_size = 32;
+
+struct PlanData {
+  Phases phases;
+  Along along;
+  int momenta;
+  int x_waves;
+  int segment;                // the sites of a piece of a row; it divides the extent in x
+  int slab;                   // the time slices whose segment sums fit in the workspace
+  View<double*> segment_sums; // [segment of the slab][x wave][sum_size]
+  View<double*> plane_sums;   // [t][z][momentum][sum_size]
+};
+
+/// Checks that a field holds the whole lattice of a plan.
+inline void require_whole(const Plan& plan, const char* name, const Field& field) {
+  require(field.geometry() == plan.geometry(), name, ": expected the geometry of the plan, ",
+          plan.geometry(), ", got ", field.geometry());
+  require(field.sites() == Sites::all, name, ": expected all sites, got ", field.sites());
+}
+
+} // namespace tercet::lattice::detail

@@ -1,0 +1,291 @@
+// `tercet bench lattice` and the module's part of `tercet demo`, on seeded fields.
+
+#include "cli/lattice.hpp"
+
+#include <tercet/core/launch.hpp>
+#include <tercet/core/random.hpp>
+#include <tercet/lattice.hpp>
+#include <tercet/lattice/reference.hpp>
+
+#include <cmath>
+#include <sstream>
+
+namespace tercet::cli {
+namespace {
+
+using Complex = Kokkos::complex<double>;
+using lattice::Field;
+using lattice::Geometry;
+using lattice::Precision;
+
+struct Draw {
+  View<Complex*> numbers;
+  std::uint64_t seed;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    numbers(i) =
+        Complex(detail::random_unit(seed, 2 * i) - 0.5, detail::random_unit(seed, 2 * i + 1) - 0.5);
+  }
+};
+
+View<Complex*> room_for(const ExecutionSpace& exec, const Geometry& g, int per_site) {
+  return detail::allocate<Complex*>(exec, "tercet::cli::numbers", per_site * g.volume());
+}
+
+View<Complex*> drawn(const ExecutionSpace& exec, const View<Complex*>& numbers,
+                     std::uint64_t seed) {
+  Kokkos::parallel_for("tercet::cli::draw",
+                       detail::RangePolicy<>(exec, 0, static_cast<Index>(numbers.size())),
+                       Draw{numbers, seed});
+  return numbers;
+}
+
+Field field_of(const ExecutionSpace& exec, const Geometry& g, const View<Complex*>& numbers,
+               Precision precision) {
+  Field field(exec, "tercet::cli::field", g, precision, 4);
+  lattice::import_field(exec, numbers, field);
+  return field;
+}
+
+template <class Real>
+lattice::ContractionView<Real> output_for(const ExecutionSpace& exec, const Geometry& g) {
+  return detail::allocate<Kokkos::complex<Real>* [16]>(exec, "tercet::cli::contraction",
+                                                       g.volume());
+}
+
+std::string size_text(const Geometry& g) {
+  std::ostringstream text;
+  if (g.x == g.y && g.y == g.z) {
+    text << g.x << "^3x" << g.t;
+  } else {
+    text << g;
+  }
+  return text.str();
+}
+
+// Times the kernels of one storage type. Bytes count each input and output once.
+class StorageBench {
+public:
+  StorageBench(const Geometry& g, const std::string& storage, std::string only,
+               std::vector<BenchRow>& rows)
+      : g_(g), storage_(storage), only_(std::move(only)), precision_(precision_named(storage)),
+        rows_(rows), spinor_bytes_(24 * lattice::detail::bytes_per_real(precision_) +
+                                   (precision_ >= Precision::half ? 4 : 0)),
+        numbers_(room_for(exec_, g, 12)) {}
+
+  void time_fields() {
+    const Field x = random_field(1);
+    const Field y = random_field(2);
+    if (precision_ == Precision::float64) {
+      time_contractions<double>(x, y);
+    } else {
+      time_contractions<float>(x, y);
+    }
+    time_copies(x);
+    time_blas(x, y);
+  }
+
+  void time_hadrons() {
+    const lattice::Propagator a(exec_, "tercet::cli::antiquark", g_, precision_, {});
+    const lattice::Propagator s(exec_, "tercet::cli::quark", g_, precision_, {});
+    std::vector<Field> columns;
+    for (int j = 0; j < 24; ++j) {
+      columns.push_back((j < 12 ? a : s).column(j % 12 / 3, j % 3));
+      lattice::import_field(exec_, drawn(exec_, numbers_, j), columns.back());
+    }
+    const lattice::Plan plan(exec_, g_, {lattice::momenta_up_to(4)});
+    const auto out = detail::allocate<Complex***>(exec_, "tercet::cli::mesons", 16, g_.t, 33);
+    const lattice::CorrelatorView one(out.data(), 1, g_.t, 33);
+    time("16 mesons x 33 momenta", "", 24 * spinor_bytes_,
+         [&] { lattice::mesons(exec_, plan, a, s, out); });
+    time("nucleon x 33 momenta", "", 12 * spinor_bytes_,
+         [&] { lattice::nucleon(exec_, plan, s, one); });
+    if (precision_ == Precision::float64) {
+      const lattice::MesonFieldPlan products(exec_, lattice::Plan(exec_, g_), {24, 24});
+      const auto fields =
+          detail::allocate<Complex****>(exec_, "tercet::cli::fields", 24, 24, g_.t, 1);
+      time(
+          "24 x 24 meson fields", "", 24 * spinor_bytes_,
+          [&] { lattice::meson_fields(exec_, products, columns, columns, fields); }, 96 * 24 * 24);
+    }
+  }
+
+private:
+  Field random_field(int seed) const {
+    return field_of(exec_, g_, drawn(exec_, numbers_, seed), precision_);
+  }
+
+  void time(const std::string& kernel, const std::string& form, double bytes_per_site,
+            const std::function<void()>& work, double flops_per_site = 0) {
+    const std::string name = "lattice " + kernel + " " + storage_ + form;
+    if (name.find(only_) == std::string::npos) {
+      return;
+    }
+    progress(name);
+    // As in a solver, a GPU starts one call while the next is being launched.
+    const int calls = detail::on_gpu && flops_per_site == 0 ? 8 : 1;
+    const auto batch = [&] {
+      for (int call = 0; call < calls; ++call) {
+        work();
+      }
+    };
+    const auto sites = static_cast<double>(g_.volume());
+    rows_.push_back({.name = name,
+                     .size = size_text(g_),
+                     .seconds = best_seconds(batch, flops_per_site == 0 ? 5 : 1) / calls,
+                     .bytes = bytes_per_site * sites,
+                     .flops = flops_per_site * sites});
+  }
+
+  template <class Real>
+  void time_contractions(const Field& x, const Field& y) {
+    const auto out = output_for<Real>(exec_, g_);
+    const View<Kokkos::complex<Real>*> flat(out.data(), out.size());
+    const double output_bytes = 32 * sizeof(Real);
+    const double bytes = 2 * spinor_bytes_ + output_bytes;
+    Kokkos::deep_copy(exec_, flat, Kokkos::complex<Real>(0));
+    time("contract", "", bytes, [&] { lattice::contract(exec_, x, y, out); });
+    time("contract", ", adding", bytes + output_bytes,
+         [&] { lattice::contract(exec_, x, y, out, {.update = lattice::Update::add}); });
+    time("contract", ", bilinears by parity", bytes, [&] {
+      lattice::contract_by_parity(exec_, x, y, flat, {lattice::Contraction::bilinears});
+    });
+    const lattice::Plan plan(exec_, g_);
+    const auto sums = detail::allocate<Complex***>(exec_, "tercet::cli::sums", 16, g_.t, 1);
+    time("project", "", 2 * spinor_bytes_, [&] { lattice::project(exec_, plan, x, y, sums); });
+  }
+
+  void time_copies(const Field& x) {
+    const double bytes = spinor_bytes_ + 24 * sizeof(double);
+    time("import", "", bytes, [&] { lattice::import_field(exec_, numbers_, x); });
+    time("export", "", bytes, [&] { lattice::export_field(exec_, x, numbers_); });
+    if (precision_ != Precision::float64) {
+      const Field exact = field_of(exec_, g_, numbers_, Precision::float64);
+      time("convert", " to double", bytes, [&] { lattice::convert(exec_, x, exact); });
+      time("convert double to", "", bytes, [&] { lattice::convert(exec_, exact, x); });
+    }
+  }
+
+  void time_blas(const Field& x, const Field& y) {
+    time("norm", "", spinor_bytes_, [&] { lattice::norm_squared(exec_, x); });
+    time("dot", "", 2 * spinor_bytes_, [&] { lattice::dot(exec_, x, y); });
+    time("dot and norm", "", 2 * spinor_bytes_, [&] { lattice::dot_and_norm(exec_, x, y); });
+    time("axpy", "", 3 * spinor_bytes_, [&] { lattice::axpy(exec_, 0.1, x, y); });
+    time("axpby", "", 3 * spinor_bytes_, [&] { lattice::axpby(exec_, 0.1, x, 0.9, y); });
+    time("caxpy and norm", "", 3 * spinor_bytes_, [&] {
+      lattice::combine_and_norm(exec_, {{1, y}, {{0.1, 0.2}, x}}, y);
+    });
+  }
+
+  ExecutionSpace exec_;
+  Geometry g_;
+  std::string storage_;
+  std::string only_;
+  Precision precision_;
+  std::vector<BenchRow>& rows_;
+  double spinor_bytes_;
+  View<Complex*> numbers_;
+};
+
+struct BenchArguments {
+  std::vector<int> dims =
+      detail::on_gpu ? std::vector{32, 32, 32, 64} : std::vector{24, 24, 24, 32};
+  std::vector<int> hadron_dims;
+  std::string only;
+};
+
+std::vector<BenchRow> bench(const BenchArguments& args) {
+  const auto geometry_of = [](const char* name, const std::vector<int>& dims) {
+    detail::require(dims.size() == 4, name, ": expected the four extents x y z t, got ",
+                    dims.size());
+    const Geometry g{.x = dims[0], .y = dims[1], .z = dims[2], .t = dims[3]};
+    lattice::validate(g);
+    return g;
+  };
+  const Geometry fields = geometry_of("--dims", args.dims);
+  Geometry hadrons{16, 16, 16, 32};
+  if (!args.hadron_dims.empty()) {
+    hadrons = geometry_of("--hadron-dims", args.hadron_dims);
+  } else if (detail::on_gpu || fields.volume() < hadrons.volume()) {
+    hadrons = fields;
+  }
+  std::vector<BenchRow> rows;
+  for (const std::string& storage : storage_names()) {
+    StorageBench(fields, storage, args.only, rows).time_fields();
+  }
+  for (const char* storage : {"double", "float"}) {
+    StorageBench(hadrons, storage, args.only, rows).time_hadrons();
+  }
+  detail::require(!rows.empty(), "--only: expected a part of some row's name, got ", args.only);
+  return rows;
+}
+
+double relative_error(std::vector<Complex> values, const std::vector<Complex>& expected) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] -= expected[i];
+  }
+  return std::sqrt(lattice::reference::dot(values, values).real() /
+                   lattice::reference::dot(expected, expected).real());
+}
+
+DemoRow contraction_demo(const ExecutionSpace& exec) {
+  const Geometry g{.x = 16, .y = 16, .z = 16, .t = 32};
+  const auto x_numbers = drawn(exec, room_for(exec, g, 12), 1);
+  const auto y_numbers = drawn(exec, room_for(exec, g, 12), 2);
+  const auto x = field_of(exec, g, x_numbers, Precision::float64);
+  const auto y = field_of(exec, g, y_numbers, Precision::float64);
+  const auto out = output_for<double>(exec, g);
+  const double seconds = best_seconds([&] { lattice::contract(exec, x, y, out); }, 3);
+
+  std::vector<Complex> expected(out.size());
+  lattice::reference::contract(g, to_host(exec, x_numbers), to_host(exec, y_numbers), expected);
+  return {.name = "lattice contract",
+          .size = size_text(g) + " sites",
+          .seconds = seconds,
+          .error = relative_error(to_host(exec, out), expected),
+          .tolerance = 1e-14};
+}
+
+DemoRow meson_demo(const ExecutionSpace& exec) {
+  const Geometry g{.x = 8, .y = 8, .z = 8, .t = 8};
+  const lattice::Propagator quark(exec, "tercet::cli::quark", g, Precision::float64,
+                                  lattice::Basis::degrand_rossi);
+  const auto numbers = drawn(exec, room_for(exec, g, 144), 3);
+  lattice::import_propagator(exec, numbers, quark);
+  const lattice::PlanOptions options{lattice::momenta_up_to(4)};
+  const lattice::Plan plan(exec, g, options);
+  const auto out = detail::allocate<Complex***>(exec, "tercet::cli::mesons", 16, g.t, 33);
+  const double seconds = best_seconds([&] { lattice::mesons(exec, plan, quark, quark, out); }, 3);
+
+  const auto values = to_host(exec, numbers);
+  const auto sites = lattice::reference::mesons(values, values, quark.basis());
+  return {.name = "lattice mesons",
+          .size = size_text(g) + " sites, 33 momenta",
+          .seconds = seconds,
+          .error =
+              relative_error(to_host(exec, out), lattice::reference::project(g, options, sites)),
+          .tolerance = 1e-13};
+}
+
+} // namespace
+
+std::vector<DemoRow> lattice_demo() {
+  const ExecutionSpace exec;
+  return {contraction_demo(exec), meson_demo(exec)};
+}
+
+Bench lattice_bench() {
+  const auto args = std::make_shared<BenchArguments>();
+  return {.example = "tercet bench lattice --dims 32 32 32 64",
+          .options = {{.name = "--dims", .help = "The extents x y z t", .value = &args->dims},
+                      {.name = "--hadron-dims",
+                       .help = "Those of the propagators; by default the same, but at most 16 16 "
+                               "16 32 on a CPU",
+                       .value = &args->hadron_dims},
+                      {.name = "--only",
+                       .help = "Time just the rows whose name holds this text",
+                       .value = &args->only}},
+          .run = [args] { return bench(*args); }};
+}
+
+} // namespace tercet::cli

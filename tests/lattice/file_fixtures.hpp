@@ -1,0 +1,76 @@
+#pragma once
+
+// Lattice files built by hand, and runs of the program on them.
+
+#include "io/lattice_checksum.hpp"
+#include "io/lime.hpp"
+#include "io/npy.hpp"
+#include "support/files.hpp"
+#include "support/program.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <filesystem>
+
+namespace tercet::test {
+
+using Catch::Matchers::ContainsSubstring;
+using Complex = std::complex<double>;
+using Numbers = std::vector<Complex>;
+using Words = std::vector<std::string>;
+
+template <class T>
+std::string bytes_in(T value, bool big_endian) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+  return big_endian ? std::string(bytes.rbegin(), bytes.rend())
+                    : std::string(bytes.begin(), bytes.end());
+}
+
+template <class Real>
+std::string payload_of(const Numbers& numbers, bool big_endian = true) {
+  std::string bytes;
+  for (const Complex& z : numbers) {
+    bytes += bytes_in(static_cast<Real>(z.real()), big_endian);
+    bytes += bytes_in(static_cast<Real>(z.imag()), big_endian);
+  }
+  return bytes;
+}
+
+inline std::string replaced(std::string text, const std::string& old, const std::string& with) {
+  REQUIRE(text.find(old) != std::string::npos);
+  return text.replace(text.find(old), old.size(), with);
+}
+
+/// Runs `tercet lattice WORDS --json`, which must succeed.
+inline ProgramResult run_lattice(Words words) {
+  words.insert(words.begin(), "lattice");
+  words.emplace_back("--json");
+  ProgramResult result = run_program(words);
+  INFO(result.err);
+  REQUIRE(result.status == 0);
+  return result;
+}
+
+inline void check_bad_input(Words words, const std::string& message) {
+  words.insert(words.begin(), "lattice");
+  const ProgramResult result = run_program(words);
+  CHECK(result.status == 2);
+  CHECK(result.out.empty());
+  CHECK_THAT(result.err, ContainsSubstring(message));
+}
+
+/// The numbers of a file, by way of .npy.
+inline Numbers numbers_in(const ScratchFolder& folder, const std::string& path,
+                          const Words& options = {}) {
+  Words words{"convert", path, folder.path("numbers.npy")};
+  words.insert(words.end(), options.begin(), options.end());
+  run_lattice(words);
+  return io::read_npy(folder.path("numbers.npy")).values<Complex>();
+}
+
+} // namespace tercet::test
