@@ -9,6 +9,7 @@ option(TERCET_BUILD_PROGRAM "Build the tercet program" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_BUILD_TESTS "Build the tests, with the program and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_WARNINGS_AS_ERRORS "Stop at a compiler warning in Tercet's code" OFF)
+option(TERCET_UNITY_BUILD "Compile related files as one unit, which is faster" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -3,5 +3,5 @@ add_executable(basis_contraction basis_contraction.cpp "${PROJECT_SOURCE_DIR}/sr
 target_include_directories(basis_contraction PRIVATE "${PROJECT_SOURCE_DIR}/grid/src")
 target_link_libraries(basis_contraction PRIVATE tercet_cp2k_adapter tercet_io tercet_machine
                                                 Kokkos::kokkoskernels)
-set_target_properties(basis_contraction PROPERTIES UNITY_BUILD ON)
+set_target_properties(basis_contraction PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(basis_contraction)

@@ -15,7 +15,7 @@ set(host_sources
 tercet_add_module(grid SOURCES src/collocate.cpp src/integrate.cpp src/matrix_side.cpp
                                src/reference.cpp ${host_sources})
 set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)
-set_target_properties(tercet_grid PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(tercet_grid PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 
 # Neither changes a result; without them sqrt and floor are not vectorised.
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)

@@ -24,7 +24,7 @@ target_link_libraries(tercet_program PRIVATE tercet_shell tercet_cp2k_adapter Te
 set_source_files_properties(${grid_sources} PROPERTIES UNITY_GROUP grid)
 set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)
 set_source_files_properties(${md_sources} PROPERTIES UNITY_GROUP md)
-set_target_properties(tercet_program PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(tercet_program PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 set_target_properties(tercet_program PROPERTIES OUTPUT_NAME tercet RUNTIME_OUTPUT_DIRECTORY
                                                 "${PROJECT_BINARY_DIR}")
 tercet_set_build_options(tercet_program)

@@ -1,6 +1,6 @@
 tercet_add_test(grid SOURCES blocks_test.cpp kernel_test.cpp plan_test.cpp program_test.cpp
                              property_test.cpp RUNS_PROGRAM)
-set_target_properties(test_grid PROPERTIES UNITY_BUILD ON)
+set_target_properties(test_grid PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 
 add_executable(test_drop_in drop_in_test.cpp)
 target_link_libraries(test_drop_in PRIVATE Tercet::cp2k)

@@ -4,7 +4,7 @@ tercet_add_test(lattice_program SOURCES fermion_file_test.cpp gauge_file_test.cp
                 RUNS_PROGRAM)
 # One unit each, and little optimisation: the work is done in the library.
 foreach(target IN ITEMS test_lattice test_lattice_program)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE -O1)
 endforeach()
 
