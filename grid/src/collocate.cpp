@@ -22,7 +22,7 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
   const Index first_spare = ceil_div<Index>(layout.size(), tile_size);
   Real* spare_tiles = on_gpu ? polynomials + first_spare * tile_size : nullptr;
   const Index room = std::max<Index>(
-      1, summary.polynomial_room * Index{sizeof(double) / sizeof(Real)} / tile_size - first_spare);
+      1, summary.polynomial_room * (std::is_same_v<Real, float> ? 2 : 1) / tile_size - first_spare);
   const auto coarsening = static_cast<int>(std::max<Index>(1, ceil_div(summary.spare_tiles, room)));
   bool accumulate = false;
   for_each_pass<Real>(summary, extra, [&]<class ThePass>(ThePass /*pass*/) {

@@ -21,7 +21,7 @@ void check_derivatives(const PlanData& plan, const View<const Real*>& potential,
   require_size("density", density, plan.summary.matrix_size);
   require_size("derivatives.gradient", out.gradient,
                3 * static_cast<Index>(plan.summary.functions_per_atom.size()));
-  require_size("derivatives.virial", out.virial, out.virial.size() == 0 ? 0 : 9);
+  require_size("derivatives.virial", out.virial, out.virial.span() == 0 ? 0 : 9);
   require_disjoint("matrix", matrix, "density", density);
   require_disjoint("derivatives.virial", out.virial, "derivatives.gradient", out.gradient);
   for (const View<double*>& result : {out.gradient, out.virial}) {
@@ -44,7 +44,7 @@ void integrate(const ExecutionSpace& exec, const PlanData& plan, const View<cons
   int extra = op.raise;
   if (derivatives != nullptr) {
     check_derivatives(plan, potential, density, matrix, *derivatives, func);
-    extra += derivatives->virial.size() == 0 ? 1 : 2;
+    extra += derivatives->virial.span() == 0 ? 1 : 2;
   }
 
   for (const LevelRecord& level : plan.summary.level_records) {

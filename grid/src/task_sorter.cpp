@@ -260,7 +260,8 @@ void TaskSorter::place(const ExecutionSpace& exec, const TaskList& list, const H
   reserve(exec, "order", count_, by_block_);
   reserve(exec, "order", count_, by_bin_);
   if (!sorter_ || sorter_->capacity() < count_) {
-    sorter_.emplace(exec, "tercet::grid::plan::sort", static_cast<Index>(by_bin_.size()));
+    sorter_ = std::make_unique<RadixSorter<unsigned>>(exec, "tercet::grid::plan::sort",
+                                                      static_cast<Index>(by_bin_.size()));
   }
 
   Kernels kernel = kernels();

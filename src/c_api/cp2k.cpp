@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace tercet::cp2k {
@@ -64,7 +65,7 @@ public:
     Kokkos::push_finalize_hook([this] { lists_.clear(); });
   }
 
-  void count(std::string_view function, std::chrono::duration<double> time) {
+  void count(const std::string& function, std::chrono::duration<double> time) {
     ++tallies_[function].calls;
     tallies_[function].seconds += time.count();
   }
@@ -85,12 +86,12 @@ private:
   void print_summary() const {
     std::fprintf(stderr, "Tercet on %-18s %8s %12s\n", ExecutionSpace::name(), "calls", "seconds");
     for (const auto& [function, tally] : tallies_) {
-      std::fprintf(stderr, "  %-26s %8ld %12.3f\n", function.data(), tally.calls, tally.seconds);
+      std::fprintf(stderr, "  %-26s %8ld %12.3f\n", function.c_str(), tally.calls, tally.seconds);
     }
   }
 
   std::map<const void*, std::unique_ptr<List>> lists_;
-  std::map<std::string_view, Tally> tallies_;
+  std::map<std::string, Tally> tallies_;
   bool running_ = false;
 };
 

@@ -93,12 +93,9 @@ public:
     std::ranges::copy(potential, next);
     std::vector<std::span<const double>> potentials;
     std::vector<std::span<double>> grids;
-    for (const grid::Level& level : list.levels) {
-      potentials.emplace_back(take(level.size()));
-    }
-    for (const grid::Level& level : list.levels) {
-      grids.push_back(take(level.size()));
-    }
+    const auto take_level = [&](const grid::Level& level) { return take(level.size()); };
+    std::ranges::transform(list.levels, std::back_inserter(potentials), take_level);
+    std::ranges::transform(list.levels, std::back_inserter(grids), take_level);
     std::vector<double> gradient(3 * list.atoms.size());
     std::vector<double> virial(9);
 

@@ -1,15 +1,14 @@
 #include "io/file.hpp"
 
+#include "io/binary_file.hpp"
+
 #include <tercet/core/error.hpp>
 
-#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <random>
 #include <system_error>
 #include <vector>
 
@@ -19,26 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using tercet::detail::fail;
 using tercet::detail::require;
-
-[[noreturn]] void fail_with_errno(const std::string& path, const char* action) {
-  fail(path, ": cannot ", action, ": ", std::generic_category().message(errno));
-}
-
-/// Returns false, with errno set, unless every byte has reached the file.
-bool write_parts(const std::string& path, const char* mode,
-                 std::initializer_list<std::string_view> parts) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
-  if (file == nullptr) {
-    return false;
-  }
-  bool written = true;
-  for (const auto part : parts) {
-    written = written && (part.empty() || std::fwrite(part.data(), part.size(), 1, file) == 1);
-  }
-  // Pipes and devices answer fsync with EINVAL.
-  written = written && std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
-  return std::fclose(file) == 0 && written;
-}
 
 } // namespace
 
@@ -55,7 +34,7 @@ std::string read_file(const std::string& path) {
   require(!fs::is_character_file(path, error), path, ": expected a file, got a device");
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) {
-    fail_with_errno(path, "open");
+    fail(path, ": cannot open: ", std::generic_category().message(errno));
   }
 
   std::string bytes;
@@ -78,24 +57,11 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
-  std::error_code error;
-  if (fs::is_other(path, error)) { // such as /dev/null, which a rename would replace
-    if (!write_parts(path, "wb", parts)) {
-      fail_with_errno(path, "write");
-    }
-    return;
+  OutputFile file(path);
+  for (const std::string_view part : parts) {
+    file.append(part);
   }
-  // Through a symbolic link, the file that it names is replaced.
-  const fs::path target = fs::exists(path, error) ? fs::canonical(path) : fs::path(path);
-  const fs::path temporary =
-      target.parent_path() / (".tercet-" + std::to_string(std::random_device()()) + ".partial");
-  if (!write_parts(temporary, "wbx", parts) ||
-      std::rename(temporary.c_str(), target.c_str()) != 0) {
-    const int cause = errno;
-    fs::remove(temporary, error);
-    errno = cause;
-    fail_with_errno(path, "write");
-  }
+  file.commit();
 }
 
 } // namespace tercet::io

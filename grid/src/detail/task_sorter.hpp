@@ -6,6 +6,7 @@
 
 #include <tercet/core/radix_sort.hpp>
 
+#include <memory>
 #include <optional>
 
 namespace tercet::grid::detail {
@@ -125,7 +126,7 @@ private:
   const Task* tasks_ = nullptr; ///< The list's own on a CPU, else a copy.
   Gaussian* placed_ = nullptr;
   View<int*> by_block_, by_bin_;
-  std::optional<RadixSorter<unsigned>> sorter_;
+  std::unique_ptr<RadixSorter<unsigned>> sorter_;
   Mirrored<Site> sites_;
   Mirrored<Interval> sets_;
   Mirrored<ShellRecord> shells_;
