@@ -6,6 +6,7 @@
 #include "detail/checks.hpp"
 
 #include <cmath>
+#include <cstddef>
 #include <span>
 
 namespace tercet::lattice {
@@ -21,6 +22,7 @@ struct BlasCall {
   std::initializer_list<BlasStep> steps;
   bool summing = false;
   const Field* partner = nullptr;
+  const View<DotAndNorm>* result = nullptr; // null to wait for the sums
 };
 
 inline void require_finite_factor(Kokkos::complex<double> factor, bool in_double) {
@@ -53,6 +55,46 @@ Combination<Real> combination_of(const BlasStep& step) {
   return result;
 }
 
+/// On a GPU, just the threads that fit at once sweep through the fields together. Without a limit
+/// on registers, those would be 8 teams on each multiprocessor.
+template <class Tag, int ResidentTeams, class Kernel>
+DotAndNorm launch_sums(const ExecutionSpace& exec, const BlasCall& call, Kernel kernel) {
+  using Sums = typename Kernel::Sums;
+  const Index count = kernel.packs.count();
+  const Index resident = Index{exec.concurrency()} * ResidentTeams / 8;
+  kernel.summing_threads = on_gpu ? std::min(count, resident) : count;
+  const auto policy = by_argument(
+      RangePolicy<Tag, Kokkos::LaunchBounds<256, ResidentTeams>>(exec, 0, kernel.summing_threads));
+  Sums sums;
+  if (call.result != nullptr) {
+    static_assert(offsetof(DotAndNorm, norm_squared) == offsetof(Sums, norm));
+    Kokkos::parallel_reduce(call.label, policy, kernel,
+                            View<Sums>(reinterpret_cast<Sums*>(call.result->data())));
+  } else {
+    Kokkos::parallel_reduce(call.label, policy, kernel, sums);
+  }
+  return {{sums.dot_re, sums.dot_im}, sums.norm};
+}
+
+template <class Storage, int Width, class Kernel>
+DotAndNorm launch_sums_as(const ExecutionSpace& exec, const BlasCall& call, const Kernel& kernel) {
+  if (call.partner != nullptr) {
+    return launch_sums<typename Kernel::template SummingAs<Storage, Width, true>, 4>(exec, call,
+                                                                                     kernel);
+  }
+  return launch_sums<typename Kernel::template SummingAs<Storage, Width, false>, 4>(exec, call,
+                                                                                    kernel);
+}
+
+/// Whether a call only sums over whole packs of fields in this format.
+inline bool only_sums(const BlasCall& call, const Field& y, Precision precision, int width) {
+  const auto fits = [&](const Field* field) {
+    return field == nullptr || (field->precision() == precision && field->vector_width() == width);
+  };
+  return call.steps.begin()->output == nullptr && fits(&y) && fits(call.partner) &&
+         y.geometry().half_volume() % lane_count<float> == 0;
+}
+
 template <class Real, int Spins>
 DotAndNorm launch_blas(const ExecutionSpace& exec, const BlasCall& call, const Field& shape,
                        bool flat) {
@@ -75,19 +117,24 @@ DotAndNorm launch_blas(const ExecutionSpace& exec, const BlasCall& call, const F
       }
     }
   }
-  const Index count = kernel.packs.count();
-  typename Kernel::Sums sums;
-  if (call.summing) {
-    // On a GPU, just the threads that fit at once sweep through the fields together.
-    using Policy = RangePolicy<typename Kernel::Summing, Kokkos::LaunchBounds<256, 2>>;
-    kernel.summing_threads = on_gpu ? std::min<Index>(count, exec.concurrency() / 4) : count;
-    Kokkos::parallel_reduce(call.label, by_argument(Policy(exec, 0, kernel.summing_threads)),
-                            kernel, sums);
-  } else {
+  if (!call.summing) {
     Kokkos::parallel_for(
-        call.label, by_argument(RangePolicy<typename Kernel::Updating>(exec, 0, count)), kernel);
+        call.label,
+        by_argument(RangePolicy<typename Kernel::Updating>(exec, 0, kernel.packs.count())), kernel);
+    return {};
   }
-  return {{sums.dot_re, sums.dot_im}, sums.norm};
+  if constexpr (sizeof(Real) == 4 && Spins == 4) {
+    if (only_sums(call, shape, Precision::float32, 4)) {
+      return launch_sums_as<float, 4>(exec, call, kernel);
+    }
+    if (only_sums(call, shape, Precision::half, 8)) {
+      return launch_sums_as<Half, 8>(exec, call, kernel);
+    }
+    if (only_sums(call, shape, Precision::quarter, 8)) {
+      return launch_sums_as<Quarter, 8>(exec, call, kernel);
+    }
+  }
+  return launch_sums<typename Kernel::Summing, 2>(exec, call, kernel);
 }
 
 inline DotAndNorm run_blas(const ExecutionSpace& exec, const BlasCall& call) {
@@ -106,6 +153,8 @@ inline DotAndNorm run_blas(const ExecutionSpace& exec, const BlasCall& call) {
     in_double |= x.precision() == Precision::float64;
   };
   admit(y);
+  require(call.result == nullptr || call.result->data() != nullptr,
+          "sums: expected an allocated View");
   for (const BlasStep& step : call.steps) {
     require(step.terms.size() <= Combination<double>::most_terms, "terms: expected at most 4, got ",
             step.terms.size());
@@ -184,6 +233,27 @@ void axpy_xpay(const ExecutionSpace& exec, double a, const Field& p, const Field
                double b) {
   detail::run_blas(
       exec, {"tercet::lattice::axpy_xpay", {{{{1, x}, {a, p}}, &x}, {{{1, r}, {b, p}}, &p}}});
+}
+
+void norm_squared(const ExecutionSpace& exec, const Field& x, const View<DotAndNorm>& sums) {
+  detail::run_blas(exec,
+                   {"tercet::lattice::norm_squared", {{{{1, x}}, nullptr}}, true, nullptr, &sums});
+}
+
+void dot_and_norm(const ExecutionSpace& exec, const Field& x, const Field& y,
+                  const View<DotAndNorm>& sums) {
+  detail::run_blas(exec, {"tercet::lattice::dot", {{{{1, y}}, nullptr}}, true, &x, &sums});
+}
+
+void combine_and_norm(const ExecutionSpace& exec, std::initializer_list<Term> terms, const Field& y,
+                      const View<DotAndNorm>& sums) {
+  detail::run_blas(exec,
+                   {"tercet::lattice::combine_and_norm", {{terms, &y}}, true, nullptr, &sums});
+}
+
+void combine_and_dot(const ExecutionSpace& exec, std::initializer_list<Term> terms, const Field& y,
+                     const Field& x, const View<DotAndNorm>& sums) {
+  detail::run_blas(exec, {"tercet::lattice::combine_and_dot", {{terms, &y}}, true, &x, &sums});
 }
 
 } // namespace tercet::lattice

@@ -175,6 +175,20 @@ private:
     time("caxpy and norm", "", 3 * spinor_bytes_, [&] {
       lattice::combine_and_norm(exec_, {{1, y}, {{0.1, 0.2}, x}}, y);
     });
+    if (detail::on_gpu) {
+      const View<lattice::DotAndNorm> sums("tercet::cli::sums");
+      const std::string form = ", into a View";
+      time("norm", form, spinor_bytes_, [&] { lattice::norm_squared(exec_, x, sums); });
+      time("dot and norm", form, 2 * spinor_bytes_,
+           [&] { lattice::dot_and_norm(exec_, x, y, sums); });
+      time("caxpy and norm", form, 3 * spinor_bytes_, [&] {
+        lattice::combine_and_norm(exec_, {{1, y}, {{0.1, 0.2}, x}}, y, sums);
+      });
+    }
+    if (detail::on_gpu && precision_ == Precision::float32) {
+      time("axpy", ", by Kokkos Kernels", 3 * spinor_bytes_,
+           [&] { lattice::detail::flat_axpy(exec_, 0.1, x, y); });
+    }
   }
 
   ExecutionSpace exec_;

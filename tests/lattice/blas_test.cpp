@@ -100,6 +100,37 @@ TEST_CASE("sums cover a field with more sites than a GPU has threads") {
   const Geometry geometry{18, 16, 16, 18};
   check_sums(random_field(geometry, 1, Precision::quarter, {}, 1),
              random_field(geometry, 2, Precision::half, {}, 1));
+  const Geometry larger{20, 20, 20, 18};
+  check_sums(random_field(larger, 1, Precision::quarter),
+             random_field(larger, 2, Precision::quarter));
+}
+
+TEST_CASE("sums in each default format equal the reference, and may stay in a View") {
+  const View<DotAndNorm> sums("sums");
+  const auto holds = [&](const DotAndNorm& expected) {
+    const DotAndNorm got = to_host({}, sums).at(0);
+    return got.dot == expected.dot && got.norm_squared == expected.norm_squared;
+  };
+  for (const Precision precision : precisions) {
+    for (const Sites sites : all_subsets) {
+      CAPTURE(precision, sites);
+      const Geometry geometry{4, 4, 2, 6};
+      const Field x = random_field(geometry, 1, precision).subset(sites);
+      const Field y =
+          random_field(geometry, 2, precision, {.pad = sites == Sites::odd ? 5 : 0}).subset(sites);
+      const Field z = random_field(geometry, 3, precision).subset(sites);
+      check_sums(x, y);
+      dot_and_norm({}, x, y, sums);
+      CHECK(holds(dot_and_norm({}, x, y)));
+      norm_squared({}, y, sums);
+      CHECK(holds({0, norm_squared({}, y)}));
+      combine_and_dot({}, {{2, y}}, z, x, sums);
+      CHECK(holds(combine_and_dot({}, {{2, y}}, z, x)));
+      combine_and_norm({}, {{2, y}}, z, sums);
+      CHECK(holds({0, combine_and_norm({}, {{2, y}}, z)}));
+      CHECK_THROWS_WITH(norm_squared({}, y, {}), ContainsSubstring("sums: expected"));
+    }
+  }
 }
 
 TEST_CASE("a term with the factor zero is not read") {

@@ -20,10 +20,11 @@ template <class Real, int Spins>
 struct BlasKernel {
   using Values = SiteValues<Real, Spins>;
 
+  /// Lies in memory like a DotAndNorm.
   struct Sums {
-    double norm = 0;
     double dot_re = 0;
     double dot_im = 0;
+    double norm = 0;
 
     KOKKOS_FUNCTION void operator+=(const Sums& other) {
       norm += other.norm;
@@ -34,6 +35,11 @@ struct BlasKernel {
 
   struct Updating {};
   struct Summing {};
+
+  /// Only sums, of the one term and the partner, in whole packs of a format that is known here.
+  /// Sites of few bytes leave no time for the general path's branches and copies.
+  template <class Storage, int Width, bool WithPartner>
+  struct SummingAs {};
 
   PackRange<Real> packs;
   int step_count;
@@ -51,13 +57,40 @@ struct BlasKernel {
 
   KOKKOS_FUNCTION void operator()(Summing /*tag*/, Index first, Sums& sums) const {
     for (Index i = first; i < packs.count(); i += summing_threads) {
-      add(i, sums);
+      Values y;
+      combine(steps[0], packs(i), y);
+      if (partner.values == nullptr) {
+        add<false>(y, y, sums);
+      } else {
+        Values x;
+        load(partner, packs(i), x);
+        add<true>(x, y, sums);
+      }
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Index i, Sums& sums) const {
-    Values y;
-    combine(steps[0], packs(i), y);
+  template <class Storage, int Width, bool WithPartner>
+  KOKKOS_FUNCTION void operator()(SummingAs<Storage, Width, WithPartner> /*tag*/, Index first,
+                                  Sums& sums) const {
+    for (Index i = first; i < packs.count(); i += summing_threads) {
+      const SitePack sites = packs(i);
+      const auto read = [&](const Blocks& field, Values& values) {
+        load_sites<Storage, Width, Real, lane_count<Real>>(
+            reinterpret_cast<const Vector<Storage, Width>*>(field.values), field, sites.parity,
+            sites.cb, values.reals);
+      };
+      Values x;
+      Values y;
+      read(steps[0].fields[0], y);
+      if constexpr (WithPartner) {
+        read(partner, x);
+      }
+      add<WithPartner>(x, y, sums);
+    }
+  }
+
+  template <bool WithPartner>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Values& x, const Values& y, Sums& sums) {
     // A register of floats fills two of doubles.
     constexpr int lanes = lane_count<double>;
     constexpr int parts = lane_count<Real> / lanes;
@@ -71,24 +104,20 @@ struct BlasKernel {
       }
     };
     Pair<Lanes<double>> norm[parts] = {};
+    Pair<Lanes<double>> dot[parts] = {};
     for (int c = 0; c < Values::components; ++c) {
       for (int part = 0; part < parts; ++part) {
         const auto value = wide(y, c, part);
         norm[part].re += value.re * value.re;
         norm[part].im += value.im * value.im;
+        if constexpr (WithPartner) {
+          dot[part].add_conjugate_product(wide(x, c, part), value);
+        }
       }
     }
     const auto norms = total(norm);
     sums.norm += norms.re + norms.im;
-    if (partner.values != nullptr) {
-      Values x;
-      load(partner, packs(i), x);
-      Pair<Lanes<double>> dot[parts] = {};
-      for (int c = 0; c < Values::components; ++c) {
-        for (int part = 0; part < parts; ++part) {
-          dot[part].add_conjugate_product(wide(x, c, part), wide(y, c, part));
-        }
-      }
+    if constexpr (WithPartner) {
       const auto dots = total(dot);
       sums.dot_re += dots.re;
       sums.dot_im += dots.im;

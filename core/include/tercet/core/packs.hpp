@@ -182,6 +182,21 @@ KOKKOS_FORCEINLINE_FUNCTION float from_small_integer(std::int32_t n) {
   return Kokkos::bit_cast<float>(n + 0x4b400000) - 0x1.8p23F;
 }
 
+/// The same for the j-th of the signed 8- or 16-bit integers in a word, from its low end. The
+/// integer, made positive, replaces the low bytes of 2^23.
+template <class Small>
+KOKKOS_FORCEINLINE_FUNCTION float from_part_of_word(std::uint32_t word, unsigned j) {
+  constexpr unsigned bits = 8 * sizeof(Small);
+  const std::uint32_t positive = word ^ (bits == 8 ? 0x80808080U : 0x80008000U);
+#if defined(__CUDA_ARCH__)
+  const std::uint32_t joined =
+      __byte_perm(positive, 0x4b000000U, bits == 8 ? 0x7650 + j : 0x7610 + 0x22 * j);
+#else
+  const std::uint32_t joined = (positive >> (bits * j) & ((1U << bits) - 1)) | 0x4b000000U;
+#endif
+  return Kokkos::bit_cast<float>(joined) - (0x1p23F + (1U << (bits - 1)));
+}
+
 /// Stores a register of data that will not be read soon. A CPU that can do so writes past its
 /// caches, which saves reading the line first; neighbouring calls must then fill whole lines. `to`
 /// is aligned to the size of V.

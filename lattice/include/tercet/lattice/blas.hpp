@@ -60,6 +60,24 @@ DotAndNorm combine_and_dot(const ExecutionSpace& exec, std::initializer_list<Ter
 void axpy_xpay(const ExecutionSpace& exec, double a, const Field& p, const Field& x, const Field& r,
                double b);
 
+// The same sums, left in the execution space's memory without waiting, which on a GPU saves a
+// solver a round trip to the host. Where no dot product is asked for, `dot` becomes 0.
+
+/// Writes norm_squared(x).
+void norm_squared(const ExecutionSpace& exec, const Field& x, const View<DotAndNorm>& sums);
+
+/// Writes dot_and_norm(x, y).
+void dot_and_norm(const ExecutionSpace& exec, const Field& x, const Field& y,
+                  const View<DotAndNorm>& sums);
+
+/// Writes combine_and_norm(terms, y).
+void combine_and_norm(const ExecutionSpace& exec, std::initializer_list<Term> terms, const Field& y,
+                      const View<DotAndNorm>& sums);
+
+/// Writes combine_and_dot(terms, y, x).
+void combine_and_dot(const ExecutionSpace& exec, std::initializer_list<Term> terms, const Field& y,
+                     const Field& x, const View<DotAndNorm>& sums);
+
 namespace detail {
 
 /// Whether Kokkos Kernels can take two fields as flat vectors: both double or both float, with one

@@ -16,6 +16,12 @@ struct alignas(Width * sizeof(Storage) < 16 ? Width * sizeof(Storage) : 16) Vect
   Storage numbers[Width];
 };
 
+/// A Vector of fixed point, read as 32-bit words.
+template <int Count>
+struct alignas(4 * Count) [[gnu::may_alias]] Words {
+  std::uint32_t numbers[Count];
+};
+
 /// Q, the integer that stands for a site's largest magnitude m.
 template <class Storage>
 inline constexpr float fixed_point_one = sizeof(Storage) == 2 ? 32767.0F : 127.0F;
@@ -46,7 +52,7 @@ struct TransferMode {
   bool reads_ahead = true; // a load on a CPU, unless its caller does
 };
 
-/// A CPU shuffles fixed point in 32-bit words, each with this many numbers of one site.
+/// Fixed point is moved in 32-bit words, each with this many numbers of one site.
 template <class Storage, int Width>
 inline constexpr int per_word = is_fixed_point<Storage>&& Width * sizeof(Storage) >= 4
                                     ? 4 / sizeof(Storage)
@@ -137,7 +143,14 @@ KOKKOS_FORCEINLINE_FUNCTION void load_sites(const Vectors& vectors, const Blocks
   const Index stride = blocks.stride;
   for (int v = 0; v < Size / Width; ++v) {
     Pack<Narrow, N> packs[Width];
-    if constexpr (N == 1) {
+    if constexpr (constexpr int count = per_word<Storage, Width>;
+                  N == 1 && count > 1 && std::is_pointer_v<Vectors>) {
+      const Words<Width / count> words =
+          reinterpret_cast<const Words<Width / count>*>(vectors)[first + v * stride];
+      for (int j = 0; j < Width; ++j) {
+        packs[j] = from_part_of_word<Storage>(words.numbers[j / count], j % count);
+      }
+    } else if constexpr (N == 1) {
       const Vector<Storage, Width> vector = vectors[first + v * stride];
       for (int j = 0; j < Width; ++j) {
         if constexpr (is_fixed_point<Storage>) {
