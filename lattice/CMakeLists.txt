@@ -1,4 +1,4 @@
-# Two units, since each file that includes Kokkos is slow to start.
+# Few units, since each file that includes Kokkos is slow to start.
 set(own_sources
     src/blas.cpp
     src/contract.cpp
@@ -9,8 +9,19 @@ set(own_sources
     src/plan.cpp
     src/propagator.cpp
     src/reference.cpp)
+set(solver_sources
+    src/clover.cpp
+    src/dirac.cpp
+    src/dirac_operator.cpp
+    src/gauge.cpp
+    src/krylov.cpp
+    src/reference_dirac.cpp
+    src/site_table.cpp
+    src/solver.cpp
+    src/source.cpp)
 set(kokkos_kernels_sources src/blas_kokkos_kernels.cpp src/meson_fields.cpp)
-tercet_add_module(lattice SOURCES ${own_sources} ${kokkos_kernels_sources})
+tercet_add_module(lattice SOURCES ${own_sources} ${solver_sources} ${kokkos_kernels_sources})
 set_source_files_properties(${own_sources} PROPERTIES UNITY_GROUP own)
+set_source_files_properties(${solver_sources} PROPERTIES UNITY_GROUP solver)
 set_source_files_properties(${kokkos_kernels_sources} PROPERTIES UNITY_GROUP kokkos_kernels)
 set_target_properties(tercet_lattice PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)

@@ -190,6 +190,11 @@ template <class Number>
 void move_propagator(const ExecutionSpace& exec, const View<Number*>& array, Index first_lex,
                      Index sites, const Propagator& propagator) {
   const char* name = std::is_const_v<Number> ? "source" : "destination";
+  const Index volume = propagator.geometry().volume();
+  require(sites > 0 && sites % 2 == 0 && first_lex % 2 == 0 && first_lex >= 0 &&
+              first_lex <= volume - sites,
+          name, ": expected whole pairs of the ", volume, " sites, got ", sites, " from ",
+          first_lex, " on");
   require_size(name, array, 144 * sites);
   const ArrayOrder order{.map = {.first_row = {-first_lex}, .row_stride = 144, .column_stride = 12},
                          .first_cb = first_lex / 2,
@@ -264,18 +269,17 @@ void import_propagator(const ExecutionSpace& exec,
 void import_propagator_sites(const ExecutionSpace& exec,
                              const View<const Kokkos::complex<double>*>& source, Index first_lex,
                              const Propagator& propagator) {
-  const auto sites = static_cast<Index>(source.size() / 144);
-  const Index volume = propagator.geometry().volume();
-  detail::require(sites > 0 && sites % 2 == 0 && first_lex % 2 == 0 && first_lex >= 0 &&
-                      first_lex <= volume - sites,
-                  "source: expected whole pairs of the ", volume, " sites, got ", sites, " from ",
-                  first_lex, " on");
-  detail::move_propagator(exec, source, first_lex, sites, propagator);
+  detail::move_propagator(exec, source, first_lex, source.size() / 144, propagator);
 }
 
 void export_propagator(const ExecutionSpace& exec, const Propagator& propagator,
                        const View<Kokkos::complex<double>*>& destination) {
   detail::move_propagator(exec, destination, 0, propagator.geometry().volume(), propagator);
+}
+
+void export_propagator_sites(const ExecutionSpace& exec, const Propagator& propagator,
+                             Index first_lex, const View<Kokkos::complex<double>*>& destination) {
+  detail::move_propagator(exec, destination, first_lex, destination.size() / 144, propagator);
 }
 
 } // namespace tercet::lattice

@@ -1,3 +1,4 @@
+#include <tercet/core/warp.hpp>
 #include <tercet/lattice/meson_fields.hpp>
 
 #include "detail/checks.hpp"
@@ -31,19 +32,24 @@ struct Slice {
   }
 };
 
-/// Copies a slice of a vector, times a gamma matrix, into one row of a matrix.
+/// Copies a slice of some vectors, times a gamma matrix, into as many rows of a matrix.
 struct GatherKernel {
+  static constexpr int most_vectors = 8; // their numbers fill a cache line of a column
+
   Slice slice;
-  Blocks field;
+  Blocks fields[most_vectors];
+  int count;
   int components;
   int flip; // the gamma matrix has factors[a] at (a, a ^ flip)
   Pair<double> factors[4];
   bool conjugate;
-  int row;
+  int first_row;
   Matrix matrix;
 
   struct OneSite {
     const GatherKernel& kernel;
+    Blocks field;
+    int row;
     Index i;
 
     template <class Storage>
@@ -53,16 +59,27 @@ struct GatherKernel {
       for (int c = 0; c < kernel.components; ++c) {
         Pair<double> value{};
         value.add_product(kernel.factors[c / 3],
-                          load_component<Storage>(kernel.field, site.parity, site.cb,
+                          load_component<Storage>(field, site.parity, site.cb,
                                                   3 * ((c / 3) ^ kernel.flip) + c % 3));
-        kernel.matrix(kernel.row, i * kernel.components + c) =
+        kernel.matrix(row, i * kernel.components + c) =
             Kokkos::complex<double>(value.re, kernel.conjugate ? -value.im : value.im);
       }
     }
   };
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    with_storage(field.precision, OneSite{*this, i});
+    const auto k = static_cast<int>(i % most_vectors);
+    // Constant indices keep the fields in a GPU's launch arguments.
+    Blocks field;
+    TERCET_UNROLL
+    for (int other = 0; other < most_vectors; ++other) {
+      if (other == k) {
+        field = fields[other];
+      }
+    }
+    if (k < count) {
+      with_storage(field.precision, OneSite{*this, field, first_row + k, i / most_vectors});
+    }
   }
 };
 
@@ -91,16 +108,21 @@ struct PhaseKernel {
 inline void gather(const ExecutionSpace& exec, const Slice& slice, std::span<const Field> vectors,
                    const SpinMatrix& gamma, bool conjugate, const Matrix& matrix) {
   GatherKernel kernel{
-      slice, {}, 3 * vectors.front().spins(), pauli_string(gamma).flip, {}, conjugate, 0, matrix};
+      slice,     {}, 0,     3 * vectors.front().spins(), pauli_string(gamma).flip, {},
+      conjugate, 0,  matrix};
   for (int a = 0; a < 4; ++a) {
     kernel.factors[a] = {gamma[a][a ^ kernel.flip].real(), gamma[a][a ^ kernel.flip].imag()};
   }
-  for (const Field& vector : vectors) {
-    kernel.field = vector.detail_blocks();
-    Kokkos::parallel_for(
-        "tercet::lattice::meson_fields::gather",
-        RangePolicy<>(exec, 0, static_cast<Index>(matrix.extent(1)) / kernel.components), kernel);
-    ++kernel.row;
+  const Index sites = static_cast<Index>(matrix.extent(1)) / kernel.components;
+  for (; kernel.first_row < std::ssize(vectors); kernel.first_row += kernel.count) {
+    kernel.count =
+        std::min<int>(GatherKernel::most_vectors, std::ssize(vectors) - kernel.first_row);
+    for (int k = 0; k < kernel.count; ++k) {
+      kernel.fields[k] = vectors[kernel.first_row + k].detail_blocks();
+    }
+    Kokkos::parallel_for("tercet::lattice::meson_fields::gather",
+                         by_argument(RangePolicy<>(exec, 0, sites * GatherKernel::most_vectors)),
+                         kernel);
   }
 }
 

@@ -1,17 +1,15 @@
-#include <tercet/core/launch.hpp>
 #include <tercet/lattice/propagator.hpp>
 
+#include "detail/any_field.hpp"
 #include "detail/checks.hpp"
 
 namespace tercet::lattice {
 
 Propagator::Propagator(const ExecutionSpace& exec, const std::string& label,
                        const Geometry& geometry, Precision precision, Basis basis) {
-  // On a CPU, a stride that is a power of two would put hundreds of streams into one cache set.
-  const Index pad = !detail::on_gpu && geometry.half_volume() % 256 == 0 ? 16 : 0;
   for (int j = 0; j < 12; ++j) {
     columns_.emplace_back(exec, label, geometry, precision, 4,
-                          FieldOptions{.basis = basis, .pad = pad});
+                          FieldOptions{.basis = basis, .pad = detail::cache_pad(geometry)});
   }
 }
 

@@ -101,7 +101,9 @@ struct DescribePatches {
   }
 };
 
-int checked_pe_count(const Machine& machine) {
+} // namespace
+
+int detail::checked_pe_count(const Machine& machine) {
   const double pes = 1.0 * machine.hosts * machine.nodes_per_host * machine.pes_per_node;
   require(machine.hosts > 0 && machine.nodes_per_host > 0 && machine.pes_per_node > 0 &&
               pes <= std::numeric_limits<int>::max(),
@@ -112,8 +114,6 @@ int checked_pe_count(const Machine& machine) {
           count - 1, ", got ", machine.master_pe);
   return count;
 }
-
-} // namespace
 
 void detail::check_patches(const ExecutionSpace& exec, const View<const Patch*>& patches,
                            bool ranked, RadixSorter<std::uint64_t>& sorter) {
@@ -140,7 +140,7 @@ void detail::check_patches(const ExecutionSpace& exec, const View<const Patch*>&
 void assign_ranks(const ExecutionSpace& exec, const Machine& machine, const View<Patch*>& patches,
                   RankVariant variant) {
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::assign_ranks");
-  checked_pe_count(machine);
+  detail::checked_pe_count(machine);
   const auto count = static_cast<Index>(patches.size());
   detail::RadixSorter<std::uint64_t> sorter(exec, "tercet::md_sched::ranks::sort", count);
   detail::check_patches(exec, patches, false, sorter);
@@ -155,7 +155,7 @@ void assign_ranks(const ExecutionSpace& exec, const Machine& machine, const View
 
 View<Patch*> make_patches(const ExecutionSpace& exec, const PatchGrid& grid, const Machine& machine,
                           const View<const int*>& home_pe, RankVariant variant) {
-  const int pe_count = checked_pe_count(machine);
+  const int pe_count = detail::checked_pe_count(machine);
   const Index count = grid.patch_count();
   detail::require_size("home_pe", home_pe, count);
   auto patches = detail::allocate<Patch*>(exec, "tercet::md_sched::patches", count);

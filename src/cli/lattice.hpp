@@ -3,6 +3,7 @@
 #include "cli/module.hpp"
 #include "io/lattice_file.hpp"
 
+#include <tercet/lattice/geometry.hpp>
 #include <tercet/lattice/storage.hpp>
 
 namespace tercet::cli {
@@ -17,11 +18,31 @@ lattice::Precision precision_named(const std::string& storage);
 io::FieldSummary read_with_progress(const io::LatticeFile& file, std::size_t field,
                                     const io::SiteSink& sink);
 
+/// The file's lattice, whose extents must be even.
+lattice::Geometry geometry_of(const io::LatticeFile& file);
+
+/// Copies numbers of a file into a View from its element `first` on, and waits.
+void upload(const ExecutionSpace& exec, std::span<const std::complex<double>> numbers,
+            const View<Kokkos::complex<double>*>& to, Index first);
+
+/// Of one site of a field with four spins.
+double spinor_bytes(lattice::Precision precision);
+
+/// Such as "32^3x64".
+std::string size_text(const lattice::Geometry& geometry);
+
+/// The rows of the solver in `tercet bench lattice` whose names hold the text `only`.
+std::vector<BenchRow> solver_bench(const lattice::Geometry& geometry, const std::string& only);
+
+/// The row of the solver in `tercet demo`.
+DemoRow spectrum_demo();
+
 /// The parts of lattice_module().
 Command lattice_contract_command();
 Command lattice_convert_command();
 Command lattice_correlators_command();
 Command lattice_info_command();
+Command lattice_spectrum_command();
 std::vector<DemoRow> lattice_demo();
 Bench lattice_bench();
 

@@ -7,8 +7,8 @@
 #include <tercet/lattice.hpp>
 #include <tercet/lattice/reference.hpp>
 
+#include <algorithm>
 #include <cmath>
-#include <sstream>
 
 namespace tercet::cli {
 namespace {
@@ -53,25 +53,13 @@ lattice::ContractionView<Real> output_for(const ExecutionSpace& exec, const Geom
                                                        g.volume());
 }
 
-std::string size_text(const Geometry& g) {
-  std::ostringstream text;
-  if (g.x == g.y && g.y == g.z) {
-    text << g.x << "^3x" << g.t;
-  } else {
-    text << g;
-  }
-  return text.str();
-}
-
 // Times the kernels of one storage type. Bytes count each input and output once.
 class StorageBench {
 public:
   StorageBench(const Geometry& g, const std::string& storage, std::string only,
                std::vector<BenchRow>& rows)
       : g_(g), storage_(storage), only_(std::move(only)), precision_(precision_named(storage)),
-        rows_(rows), spinor_bytes_(24 * lattice::detail::bytes_per_real(precision_) +
-                                   (precision_ >= Precision::half ? 4 : 0)),
-        numbers_(room_for(exec_, g, 12)) {}
+        rows_(rows), spinor_bytes_(spinor_bytes(precision_)), numbers_(room_for(exec_, g, 12)) {}
 
   void time_fields() {
     const Field x = random_field(1);
@@ -122,19 +110,13 @@ private:
       return;
     }
     progress(name);
-    // As in a solver, a GPU starts one call while the next is being launched.
-    const int calls = detail::on_gpu && flops_per_site == 0 ? 8 : 1;
-    const auto batch = [&] {
-      for (int call = 0; call < calls; ++call) {
-        work();
-      }
-    };
     const auto sites = static_cast<double>(g_.volume());
-    rows_.push_back({.name = name,
-                     .size = size_text(g_),
-                     .seconds = best_seconds(batch, flops_per_site == 0 ? 5 : 1) / calls,
-                     .bytes = bytes_per_site * sites,
-                     .flops = flops_per_site * sites});
+    rows_.push_back(
+        {.name = name,
+         .size = size_text(g_),
+         .seconds = flops_per_site == 0 ? seconds_per_call(work) : best_seconds(work, 1),
+         .bytes = bytes_per_site * sites,
+         .flops = flops_per_site * sites});
   }
 
   template <class Real>
@@ -209,17 +191,17 @@ struct BenchArguments {
 };
 
 std::vector<BenchRow> bench(const BenchArguments& args) {
-  const auto geometry_of = [](const char* name, const std::vector<int>& dims) {
+  const auto extents_in = [](const char* name, const std::vector<int>& dims) {
     detail::require(dims.size() == 4, name, ": expected the four extents x y z t, got ",
                     dims.size());
     const Geometry g{.x = dims[0], .y = dims[1], .z = dims[2], .t = dims[3]};
     lattice::validate(g);
     return g;
   };
-  const Geometry fields = geometry_of("--dims", args.dims);
+  const Geometry fields = extents_in("--dims", args.dims);
   Geometry hadrons{16, 16, 16, 32};
   if (!args.hadron_dims.empty()) {
-    hadrons = geometry_of("--hadron-dims", args.hadron_dims);
+    hadrons = extents_in("--hadron-dims", args.hadron_dims);
   } else if (detail::on_gpu || fields.volume() < hadrons.volume()) {
     hadrons = fields;
   }
@@ -230,6 +212,7 @@ std::vector<BenchRow> bench(const BenchArguments& args) {
   for (const char* storage : {"double", "float"}) {
     StorageBench(hadrons, storage, args.only, rows).time_hadrons();
   }
+  std::ranges::move(solver_bench(hadrons, args.only), std::back_inserter(rows));
   detail::require(!rows.empty(), "--only: expected a part of some row's name, got ", args.only);
   return rows;
 }
@@ -285,21 +268,23 @@ DemoRow meson_demo(const ExecutionSpace& exec) {
 
 std::vector<DemoRow> lattice_demo() {
   const ExecutionSpace exec;
-  return {contraction_demo(exec), meson_demo(exec)};
+  return {contraction_demo(exec), meson_demo(exec), spectrum_demo()};
 }
 
 Bench lattice_bench() {
   const auto args = std::make_shared<BenchArguments>();
-  return {.example = "tercet bench lattice --dims 32 32 32 64",
-          .options = {{.name = "--dims", .help = "The extents x y z t", .value = &args->dims},
-                      {.name = "--hadron-dims",
-                       .help = "Those of the propagators; by default the same, but at most 16 16 "
-                               "16 32 on a CPU",
-                       .value = &args->hadron_dims},
-                      {.name = "--only",
-                       .help = "Time just the rows whose name holds this text",
-                       .value = &args->only}},
-          .run = [args] { return bench(*args); }};
+  return {
+      .example = "tercet bench lattice --dims 32 32 32 64",
+      .options = {{.name = "--dims", .help = "The extents x y z t", .value = &args->dims},
+                  {.name = "--hadron-dims",
+                   .help =
+                       "Those of propagators and solves; by default the same, but at most 16 16 "
+                       "16 32 on a CPU",
+                   .value = &args->hadron_dims},
+                  {.name = "--only",
+                   .help = "Time just the rows whose name holds this text",
+                   .value = &args->only}},
+      .run = [args] { return bench(*args); }};
 }
 
 } // namespace tercet::cli

@@ -20,7 +20,7 @@ struct Arguments {
   std::string output;
 };
 
-lattice::Geometry geometry_of(const io::Array& array) {
+lattice::Geometry geometry_of_sites(const io::Array& array) {
   const io::Shape& shape = array.shape();
   require(shape.size() == 6 && shape[4] == 4 && shape[5] == 3, array.name(),
           ": expected the shape (t, z, y, x, 4, 3), got ", io::to_string(shape));
@@ -74,7 +74,7 @@ lattice::Field field_of(const ExecutionSpace& exec, const io::Array& array,
   const auto numbers = array.values<std::complex<double>>();
   require_finite<Real>(array.name(), array.shape(), numbers);
   const std::vector<Kokkos::complex<double>> aligned(numbers.begin(), numbers.end());
-  lattice::Field field(exec, "tercet::cli::field", geometry_of(array), precision_named(storage), 4);
+  lattice::Field field(exec, "tercet::cli::field", geometry_of_sites(array), precision_named(storage), 4);
   lattice::import_field(exec, to_device(exec, "tercet::cli::numbers", aligned), field);
   return field;
 }

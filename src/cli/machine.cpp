@@ -75,6 +75,16 @@ double best_seconds(const std::function<void()>& work, int repeats) {
   return best;
 }
 
+double seconds_per_call(const std::function<void()>& work, int repeats) {
+  constexpr int calls = detail::on_gpu ? 8 : 1;
+  const auto batch = [&] {
+    for (int call = 0; call < calls; ++call) {
+      work();
+    }
+  };
+  return best_seconds(batch, repeats) / calls;
+}
+
 double measure_copy_bandwidth() {
   const ExecutionSpace exec;
   constexpr Index bytes = Index{detail::on_gpu ? 1024 : 512} << 20;

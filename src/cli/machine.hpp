@@ -13,6 +13,10 @@ double seconds_of(const std::function<void()>& work);
 /// The shortest time among `repeats` calls of `work`, after one call to warm up.
 double best_seconds(const std::function<void()>& work, int repeats = 7);
 
+/// `best_seconds` for work that does not wait. As in a solver or a simulation, a GPU starts one
+/// call while the next is being launched, so there it is the time of one call among eight.
+double seconds_per_call(const std::function<void()>& work, int repeats = 5);
+
 /// Measures the bytes per second, read plus written, of a copy far larger than any cache.
 double measure_copy_bandwidth();
 

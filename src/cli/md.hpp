@@ -10,6 +10,9 @@ Command md_order_command();
 /// `tercet md schedule`.
 Command md_schedule_command();
 
+/// `tercet md forces`.
+Command md_forces_command();
+
 /// The md row of `tercet demo`.
 std::vector<DemoRow> md_demo();
 

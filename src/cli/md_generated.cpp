@@ -2,6 +2,7 @@
 
 #include "cli/md.hpp"
 #include "cli/md_pipeline.hpp"
+#include "cli/md_timeline.hpp"
 
 #include <tercet/core/random.hpp>
 #include <tercet/md_sched/comparison.hpp>
@@ -85,6 +86,26 @@ BenchRow time_binning(Index atom_count) {
                       pipeline.first);
           }),
           .bytes = static_cast<double>(atom_count * (sizeof(md::Vector) + sizeof(int)))};
+}
+
+/// A list with a skin of 1 Å, and Lennard-Jones with Ewald over it.
+std::vector<BenchRow> time_list(Index atom_count) {
+  const ExecutionSpace exec;
+  const Liquid liquid = make_liquid(atom_count);
+  const auto positions = upload_positions(exec, liquid.atoms);
+  const md::PatchOptions options{.cutoff = patch_options.cutoff, .skin = 1};
+  md::PairList list(exec, make_patch_grid(exec, liquid.box, positions, options), atom_count,
+                    {.cutoff = options.cutoff, .skin = options.skin, .max_bytes = Index{16} << 30});
+  md::ListSize size;
+  const double build = best_seconds([&] { size = build_list(exec, list, positions); }, 3);
+  const md::Nonbonded terms = stand_in_terms(exec, atom_count, options.cutoff);
+  const auto forces = detail::allocate<float* [3]>(exec, "tercet::md_sched::forces", atom_count);
+  const double pass =
+      seconds_per_call([&] { compute_forces(exec, list, positions, terms, forces); }, 3);
+  const std::string atoms = std::to_string(atom_count) + " atoms";
+  const auto bytes = static_cast<double>(size.bytes);
+  return {{.name = "md build list", .size = atoms, .seconds = build, .bytes = bytes},
+          {.name = "md forces, float", .size = atoms, .seconds = pass, .bytes = bytes}};
 }
 
 /// A harder baseline than the comparison, which finds leads and distances again at each call.
@@ -183,15 +204,17 @@ Bench md_bench() {
     for (const int count : sizes->computes) {
       std::ranges::move(time_ordering(count), std::back_inserter(rows));
     }
+    for (const int count : sizes->atoms) {
+      std::ranges::move(time_list(count), std::back_inserter(rows));
+    }
     return rows;
   };
-  return {
-      .example = "tercet bench md --atoms 10000000 --computes 2000 100000",
-      .options = {{.name = "--atoms", .help = "Numbers of atoms to bin", .value = &sizes->atoms},
-                  {.name = "--computes",
-                   .help = "Numbers of computes to order",
-                   .value = &sizes->computes}},
-      .run = run};
+  return {.example = "tercet bench md --atoms 10000000 --computes 2000 100000",
+          .options = {{.name = "--atoms", .help = "Numbers of atoms", .value = &sizes->atoms},
+                      {.name = "--computes",
+                       .help = "Numbers of computes to order",
+                       .value = &sizes->computes}},
+          .run = run};
 }
 
 } // namespace tercet::cli

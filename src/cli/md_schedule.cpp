@@ -1,7 +1,13 @@
 #include "cli/md.hpp"
 #include "cli/md_pipeline.hpp"
+#include "cli/md_timeline.hpp"
+#include "io/file.hpp"
+
+#include <tercet/md_sched/pair_list.hpp>
+#include <tercet/md_sched/placement.hpp>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace tercet::cli {
 namespace {
@@ -11,7 +17,10 @@ namespace md = md_sched;
 struct ScheduleArguments {
   std::string input;
   std::string two_away;
+  std::string plot;
   md::PatchOptions patches;
+  md::Machine machine;
+  std::optional<int> master_pe;
 };
 
 md::Box box_of(const io::Structure& structure) {
@@ -20,17 +29,33 @@ md::Box box_of(const io::Structure& structure) {
                  {structure.periodic[0], structure.periodic[1], structure.periodic[2]});
 }
 
-void schedule(const io::Structure& structure, const md::PatchOptions& options, Report& report) {
+/// Computes reach upwards, so it is a host's last node that meets the next host.
+md::Machine machine_of(const ScheduleArguments& args) {
+  md::Machine machine = args.machine;
+  const Index last_node = (Index{machine.nodes_per_host} - 1) * machine.pes_per_node;
+  machine.master_pe = args.master_pe.value_or(static_cast<int>(last_node));
+  return machine;
+}
+
+/// Returns the plot, if one is asked for.
+std::string schedule(const io::Structure& structure, const ScheduleArguments& args,
+                     const md::PatchOptions& options, Report& report) {
   const ExecutionSpace exec;
   const auto positions = upload_positions(exec, structure.positions);
   const md::PatchGrid grid = make_patch_grid(exec, box_of(structure), positions, options);
-  MdPipeline pipeline(exec, grid, std::ssize(structure.positions), {});
+  const Index atom_count = std::ssize(structure.positions);
+  const Index pairs = [&] {
+    md::PairList list(exec, grid, atom_count, {.cutoff = options.cutoff});
+    build_list(exec, list, positions);
+    return count_pairs(exec, list, positions);
+  }();
+  MdPipeline pipeline(exec, grid, atom_count, {});
   const double seconds = seconds_of([&] { pipeline.run(exec, positions); });
 
   const auto first = to_host(exec, pipeline.first);
-  Index fullest = 0;
+  std::vector<Index> atoms_per_patch(grid.patch_count());
   for (Index pid = 0; pid < grid.patch_count(); ++pid) {
-    fullest = std::max(fullest, first[pid + 1] - first[pid]);
+    atoms_per_patch[pid] = first[pid + 1] - first[pid];
   }
   std::vector<std::int64_t> counts;
   std::string periodic;
@@ -41,10 +66,21 @@ void schedule(const io::Structure& structure, const md::PatchOptions& options, R
   report.set("atoms", structure.positions.size());
   report.set("patches", grid.patch_count());
   report.set("computes", grid.compute_count());
+  report.set("pairs", pairs);
   report.set("patch_grid", counts);
   report.set("periodic_axes", periodic.empty() ? "none" : periodic);
-  report.set("max_atoms_per_patch", fullest);
+  report.set("max_atoms_per_patch", std::ranges::max(atoms_per_patch));
   report.set("seconds", Seconds{seconds});
+
+  const md::Machine machine = machine_of(args);
+  if (machine.hosts == 1 && machine.nodes_per_host == 1 && machine.pes_per_node == 1 &&
+      machine.master_pe == 0 && args.plot.empty()) {
+    return {};
+  }
+  const Timelines timelines = measure_timelines(exec, grid, positions, options, machine,
+                                                place_patches(grid, machine, atoms_per_patch));
+  report_timelines(timelines, report);
+  return plot_timelines(timelines, std::filesystem::path(args.input).filename());
 }
 
 void run_schedule(const ScheduleArguments& args, Report& report) {
@@ -54,10 +90,15 @@ void run_schedule(const ScheduleArguments& args, Report& report) {
   }
   progress("Reading " + args.input);
   const io::Structure structure = io::read_structure(args.input);
+  std::string plot;
   try {
-    schedule(structure, options, report);
+    plot = schedule(structure, args, options, report);
   } catch (const Error& error) {
     detail::fail(args.input, ": ", error.what());
+  }
+  if (!args.plot.empty()) {
+    io::write_file(args.plot, {plot});
+    report.set("plot", args.plot);
   }
 }
 
@@ -66,7 +107,7 @@ void run_schedule(const ScheduleArguments& args, Report& report) {
 Command md_schedule_command() {
   const auto args = std::make_shared<ScheduleArguments>();
   return {.name = "schedule",
-          .summary = "Cut a structure into patches, and order their computes",
+          .summary = "Cut a structure into patches, order their computes and count its pairs",
           .example = "tercet md schedule protein.pdb.gz --cutoff 12",
           .options = {{.name = "STRUCTURE",
                        .help = "A PDB, GRO or (extended) XYZ file, gzipped or not",
@@ -85,7 +126,22 @@ Command md_schedule_command() {
                       {.name = "--two-away",
                        .help = "The axes along which patches are halved",
                        .value = &args->two_away,
-                       .choices = {"a", "b", "c", "ab", "ac", "bc", "abc"}}},
+                       .choices = {"a", "b", "c", "ab", "ac", "bc", "abc"}},
+                      {.name = "--hosts",
+                       .help = "Place the patches on this many machines, and time one node",
+                       .value = &args->machine.hosts},
+                      {.name = "--nodes",
+                       .help = "Processes on each host",
+                       .value = &args->machine.nodes_per_host},
+                      {.name = "--pes",
+                       .help = "Worker threads in each node",
+                       .value = &args->machine.pes_per_node},
+                      {.name = "--master",
+                       .help = "A PE of the node to time; by default, of the first host's last",
+                       .value = &args->master_pe},
+                      {.name = "--plot",
+                       .help = "An SVG of when the patches finish, with and without the order",
+                       .value = &args->plot}},
           .run = [args](Report& report) { run_schedule(*args, report); }};
 }
 

@@ -106,7 +106,7 @@ Cells cells_of(const Table& table) {
     }
     cells[0].push_back(in_words(table.columns[c].heading));
     for (std::size_t r = 0; r < table.rows.size(); ++r) {
-      cells[r + 1].push_back(std::visit(ToText{4}, table.rows[r].at(c).content));
+      cells[r + 1].push_back(std::visit(ToText{table.digits}, table.rows[r].at(c).content));
     }
   }
   return cells;

@@ -46,6 +46,7 @@ struct Label {
 struct Table {
   std::vector<Label> columns;
   std::vector<std::vector<Value>> rows{};
+  int digits = 4; ///< Of a real number in text.
 };
 
 /// What a command found. The shell prints the entries in order, as text or as one JSON object.

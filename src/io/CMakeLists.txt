@@ -2,6 +2,7 @@
 add_library(
   tercet_io STATIC
   array.cpp
+  chart.cpp
   cube.cpp
   file.cpp
   grid_task.cpp

@@ -42,6 +42,24 @@ std::string crystal(const std::string& comment) {
   return text;
 }
 
+/// Two atoms 3 Å apart across a face of the cell, and a third that is excluded from both.
+Arrays three_atoms() {
+  const auto number = [](double value) { return io::format_npy<double>({}, {value}); };
+  return {{"pos", io::format_npy<double>({3, 3}, {1, 0, 0, 18, 0, 0, 0, 1, 0})},
+          {"box", io::format_npy<double>({3, 3}, {20, 0, 0, 0, 20, 0, 0, 0, 20})},
+          {"periodic", ints({1, 1, 1})},
+          {"charge", io::format_npy<double>({3}, {1, -1, 1})},
+          {"lj_type", ints({0, 0, 0})},
+          {"lj_c12", io::format_npy<double>({1, 1}, {2 * 729.0 * 729})},
+          {"lj_c6", io::format_npy<double>({1, 1}, {729})},
+          {"excl", io::format_npy<int>({2, 2}, {0, 2, 1, 2})},
+          {"cutoff", number(4)},
+          {"switch_dist", number(2)},
+          {"ewald_alpha", number(0.5)},
+          {"eps_rf", number(1)},
+          {"coulomb_const", number(3)}};
+}
+
 void check_refused(const ProgramResult& result, const std::string& message) {
   CHECK(result.status == 2);
   CHECK_THAT(result.err, ContainsSubstring(message));
@@ -106,6 +124,67 @@ TEST_CASE("md schedule counts atoms, patches and computes") {
   check_refused(
       run_program({"md", "schedule", folder.write("c.xyz", "2\n\nAr 0 0 0\n"), "--cutoff", "9"}),
       "c.xyz:4");
+}
+
+TEST_CASE("md schedule counts pairs, places patches and plots them") {
+  const ScratchFolder folder;
+  const std::string in =
+      folder.write("<a&b>\xff.xyz", crystal(R"(Lattice="30 0 0 0 30 0 0 0 30")"));
+  const std::string plot = folder.path("plot.svg");
+  const auto result = run_program(
+      {"md", "schedule", in, "--cutoff=4.5", "--hosts=2", "--pes=2", "--plot", plot, "--json"});
+  REQUIRE(result.status == 0);
+  CHECK(result.number("/pairs") == 1000 * (6 + 12) / 2);
+  CHECK(result.number("/node_computes") < result.number("/computes"));
+  CHECK(result.number("/off_host_patches") > 0);
+  CHECK(result.number("/orders/0/off_host_ready") <= 1);
+  CHECK_THAT(read_bytes(plot), ContainsSubstring(">&lt;a&amp;b&gt;\uFFFD.xyz"));
+  CHECK_THAT(read_bytes(plot), ContainsSubstring("Other hosts, registration order"));
+  check_refused(run_program({"md", "schedule", in, "--cutoff=4.5", "--hosts=0"}), "machine");
+  check_refused(run_program({"md", "schedule", in, "--cutoff=4.5", "--master=1"}), "master_pe");
+  check_refused(run_program({"md", "schedule", in, "--cutoff=1500"}), "pair list of at most");
+}
+
+TEST_CASE("md forces evaluates each term") {
+  const ScratchFolder folder;
+  const std::string in = folder.path("in.npz");
+  const std::string out = folder.path("forces.npy");
+  write_npz(in, three_atoms());
+  const auto check = [&](const std::string& option, double lj, double coulomb, double tolerance) {
+    const auto result = run_program({"md", "forces", in, "-o", out, option, "--json"});
+    REQUIRE(result.status == 0);
+    CHECK(std::abs(result.number("/e_lj") / lj - 1) < tolerance);
+    CHECK(std::abs(result.number("/e_coulomb") / coulomb - 1) < tolerance);
+  };
+  const double ewald = -std::erfc(1.5);
+  check("--time", 1, ewald, 1e-9);
+  check("--precision=float", 1, ewald, 1e-4);
+  CHECK(io::read_npy(out).encoding().bytes == 4);
+  check("--lj=namd-switch", 49.0 * 22 / 1728, ewald, 1e-9);
+  check("--lj=openmm-switch", 0.5, ewald, 1e-9);
+  check("--coulomb=rf", 1, -0.25, 1e-9);
+  const auto forces = io::read_npy(out).values<double>({3, 3});
+  CHECK(std::abs(forces[0] - (6 - 1.0 / 3)) < 1e-9);
+  CHECK(std::abs(forces[3] + (6 - 1.0 / 3)) < 1e-9);
+}
+
+TEST_CASE("md forces refuses bad input and writes nothing") {
+  const ScratchFolder folder;
+  const std::string in = folder.path("in.npz");
+  const std::string out = folder.path("forces.npy");
+  const auto forces_with = [&](const std::string& name, const std::string& bytes) {
+    Arrays arrays = three_atoms();
+    arrays[name] = bytes;
+    write_npz(in, arrays);
+    return run_program({"md", "forces", in, "-o", out});
+  };
+  check_refused(forces_with("lj_type", ints({0, 1, 0})), "in.npz: types");
+  check_refused(forces_with("charge", ints({0, 1})), "charge");
+  check_refused(forces_with("excl", io::format_npy<int>({1, 2}, {0, 3})), "exclusion 0");
+  check_refused(forces_with("box", io::format_npy({3, 3}, std::vector(9, 0.0))), "lattice");
+  check_refused(forces_with("pos", io::format_npy({3, 3}, std::vector(9, 1.0))), "not finite");
+  check_refused(forces_with("pos", io::format_npy({3, 3}, std::vector(9, HUGE_VAL))), "atom 0");
+  CHECK_FALSE(std::filesystem::exists(out));
 }
 
 TEST_CASE("bench md times the sizes that it is given") {

@@ -23,6 +23,12 @@ inline constexpr std::size_t large_output_bytes = std::size_t{16} << 20U;
 /// one that lies this far ahead into the shared cache.
 inline constexpr Index gpu_read_ahead_sites = 16384;
 
+/// The pad of fields that a kernel reads in many streams. On a CPU, a stride that is a power of two
+/// would put them all into one cache set.
+inline Index cache_pad(const Geometry& geometry) {
+  return !on_gpu && geometry.half_volume() % 256 == 0 ? 16 : 0;
+}
+
 /// Calls `action.template run<Storage>()` for the type of a precision.
 template <class Action>
 KOKKOS_FORCEINLINE_FUNCTION void with_storage(Precision precision, const Action& action) {

@@ -17,6 +17,10 @@ struct Pair {
   KOKKOS_FORCEINLINE_FUNCTION Pair operator+(const Pair& b) const { return {re + b.re, im + b.im}; }
   KOKKOS_FORCEINLINE_FUNCTION Pair operator-(const Pair& b) const { return {re - b.re, im - b.im}; }
 
+  KOKKOS_FORCEINLINE_FUNCTION Pair operator*(const Pair& b) const {
+    return {re * b.re - im * b.im, re * b.im + im * b.re};
+  }
+
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION Pair times(Real factor) const {
     return {factor * re, factor * im};

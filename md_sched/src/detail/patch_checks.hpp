@@ -5,6 +5,9 @@
 
 namespace tercet::md_sched::detail {
 
+/// The number of PEs. Throws unless the counts are positive and the master is one of them.
+int checked_pe_count(const Machine& machine);
+
 /// Throws unless the pids are distinct and not negative, and every patch on the node has a pe_rank
 /// that is not negative and, if `ranked`, a rank in range. Overwrites `sorter`, and waits.
 void check_patches(const ExecutionSpace& exec, const View<const Patch*>& patches, bool ranked,

@@ -14,6 +14,13 @@
 #define TERCET_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+// For a long body, which a GPU must repeat to keep its arrays in registers.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define TERCET_GPU_UNROLL TERCET_UNROLL
+#else
+#define TERCET_GPU_UNROLL TERCET_NO_UNROLL
+#endif
+
 // A large function that a GPU must inline to keep its arguments in registers, and a CPU must not.
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define TERCET_CPU_NOINLINE KOKKOS_FORCEINLINE_FUNCTION

@@ -61,4 +61,8 @@ void import_propagator_sites(const ExecutionSpace& exec,
 void export_propagator(const ExecutionSpace& exec, const Propagator& propagator,
                        const View<Kokkos::complex<double>*>& destination);
 
+/// The reverse of import_propagator_sites.
+void export_propagator_sites(const ExecutionSpace& exec, const Propagator& propagator,
+                             Index first_lex, const View<Kokkos::complex<double>*>& destination);
+
 } // namespace tercet::lattice

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tercet/lattice/correlators.hpp>
+#include <tercet/lattice/dirac.hpp>
 
 #include <array>
 #include <span>
@@ -29,6 +30,10 @@ std::vector<Complex> nucleon(std::span<const Complex> quark, Basis basis);
 /// Sums values in the order [channel][lex] into [momentum][slice][channel].
 std::vector<Complex> project(const Geometry& geometry, const PlanOptions& options,
                              std::span<const Complex> values);
+
+/// M psi, for links in the order of a GaugeField.
+std::vector<Complex> dirac(const Geometry& geometry, std::span<const Complex> links,
+                           const DiracParameters& parameters, std::span<const Complex> psi);
 
 /// The sum of conj(x) * y.
 Complex dot(std::span<const Complex> x, std::span<const Complex> y);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tercet/md_sched/nonbonded.hpp>
 #include <tercet/md_sched/order.hpp>
 
 #include <span>
@@ -23,5 +24,26 @@ std::vector<int> ranks(const Machine& machine, std::span<const Patch> patches,
 /// What sorted_order writes, by NAMD's two stable sorts.
 std::vector<int> sorted_order(std::span<const Patch> patches, const Lattice& lattice,
                               std::span<const Compute> computes, const OrderOptions& options = {});
+
+/// A pair of atoms under one periodic image.
+struct Pair {
+  int i = 0;           ///< At most j.
+  int j = 0;           ///< The other atom.
+  Vector separation{}; ///< x_i minus the image of x_j.
+};
+
+/// What export_pairs finds, by trying every image of every pair. They ascend by (i, j).
+std::vector<Pair> pairs(const Box& box, std::span<const Vector> positions, double cutoff,
+                        std::span<const AtomPair> exclusions = {});
+
+/// The result of compute_forces.
+struct Forces {
+  std::vector<Vector> forces; ///< On each atom.
+  Totals totals;              ///< Energies and virial.
+};
+
+/// What compute_forces gives for these pairs, from the textbook formulas.
+Forces forces(std::span<const Pair> pairs, const ForceField& field,
+              const NonbondedOptions& options);
 
 } // namespace tercet::md_sched::reference

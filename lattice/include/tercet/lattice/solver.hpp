@@ -1,0 +1,66 @@
+#pragma once
+
+#include <tercet/lattice/dirac.hpp>
+
+#include <functional>
+
+namespace tercet::lattice {
+
+/// The iteration on the even sites.
+enum class Method {
+  automatic, ///< BiCGStab, and CG from where that stops making progress.
+  bicgstab,  ///< Usually the faster one.
+  cg         ///< On the normal equations. Its residual never grows.
+};
+
+/// The choices of a Solver.
+struct SolverOptions {
+  Method method = Method::automatic; ///< The iteration.
+  /// Of the iteration: double, float or half. The residual is renewed in double whenever it has
+  /// fallen tenfold.
+  Precision precision = Precision::float32;
+  double residual = 1e-12;    ///< The aim for |b - M x| / |b|.
+  int max_iterations = 20000; ///< Each applies the even-odd operator twice.
+  /// By default, each precision takes two rows if the links are close enough to SU(3).
+  std::optional<LinkForm> links = std::nullopt;
+  /// If set, called after each iteration with its number and the estimate of the residual.
+  std::function<void(int iteration, double residual)> on_iteration{};
+};
+
+/// How a solve ended.
+struct SolveResult {
+  bool converged = false; ///< Whether `residual` meets the aim.
+  double residual = 0;    ///< |b - M x| / |b|, computed afresh in double; 0 for a zero source.
+  int iterations = 0;     ///< Of both methods together.
+  int updates = 0;        ///< Renewals of the residual in double.
+};
+
+namespace detail {
+struct SolverData;
+} // namespace detail
+
+/// The operators and workspace for solving M x = b. It serves one execution space instance at a
+/// time, and copies share it.
+class Solver {
+public:
+  /// Builds M in double and in the iteration's precision, and waits for `exec`.
+  Solver(const ExecutionSpace& exec, const GaugeField& gauge, const DiracParameters& parameters,
+         const SolverOptions& options = {});
+
+  /// M in double.
+  const DiracOperator& dirac_operator() const;
+
+  /// For Tercet's own calls.
+  const detail::SolverData& detail_data() const { return *data_; }
+
+private:
+  std::shared_ptr<const detail::SolverData> data_;
+};
+
+/// Solves M x = b from zero, and waits. Both fields have four spins on all sites, in any storage
+/// and basis, and may be the same. The result describes x before it is rounded to its storage. A
+/// solve that does not converge still writes its x; a source that is not finite is an Error.
+[[nodiscard]] SolveResult solve(const ExecutionSpace& exec, const Solver& solver, const Field& b,
+                                const Field& x);
+
+} // namespace tercet::lattice

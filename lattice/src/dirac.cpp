@@ -1,0 +1,145 @@
+// The forms of the operator.
+
+#include "detail/checks.hpp"
+#include "detail/dirac_kernel.hpp"
+
+#include <algorithm>
+
+namespace tercet::lattice {
+namespace detail {
+
+/// out = A x + hop_factor * D in, where `site_term` may leave A out or invert it.
+struct DiracPass {
+  enum class SiteTerm { none, on_x, inverse_on_sum };
+
+  const Field* in;
+  const Field* x;
+  const Field& out;
+  double hop_factor = 1;
+  SiteTerm site_term = SiteTerm::none;
+  Dagger dagger = Dagger::no;
+};
+
+/// The largest divisor of a time slice's packs whose links and spinors fit a cache twice over.
+inline Index tile_packs_of(Index slice_packs, int lanes) {
+  Index packs = std::min<Index>(slice_packs, (on_gpu ? 4096 : 2048) / lanes);
+  while (slice_packs % packs != 0) {
+    --packs;
+  }
+  return packs;
+}
+
+template <class Storage, int Rows>
+void launch_dirac(const ExecutionSpace& exec, const DiracData& data, const DiracPass& pass) {
+  using Kernel = DiracKernel<Storage, Rows>;
+  using Real = typename Kernel::Real;
+  const int parity = pass.out.sites() == Sites::odd ? 1 : 0;
+  const SiteTable& links = data.links[parity];
+  Kernel kernel{data.geometry,
+                parity,
+                pass.in != nullptr ? pass.in->detail_blocks() : Blocks{},
+                pass.x != nullptr ? pass.x->detail_blocks() : Blocks{},
+                pass.out.detail_blocks(),
+                {},
+                {},
+                links.numbers(),
+                static_cast<Real>(pass.hop_factor * links.step),
+                Real(pass.dagger == Dagger::yes ? 1 : -1)};
+  if (pass.site_term == DiracPass::SiteTerm::on_x) {
+    kernel.before = {data.parameters.diagonal, data.clover[parity].numbers()};
+  } else if (pass.site_term == DiracPass::SiteTerm::inverse_on_sum) {
+    kernel.after = {1 / data.parameters.diagonal, data.odd_inverse.numbers()};
+  }
+  for (int mu = 0; mu < 4; ++mu) {
+    const auto stored = data.link_factor(mu) / links.step;
+    const auto factor = stored == 0.0 ? stored : stored / Kokkos::conj(stored * stored);
+    kernel.third_row[mu] = {static_cast<Real>(factor.real()), static_cast<Real>(factor.imag())};
+    kernel.boundary[mu] = static_cast<Real>(data.parameters.boundary[mu]);
+  }
+  const Index packs = ceil_div<Index>(data.geometry.half_volume(), Kernel::lanes);
+  const Index slice = data.geometry.slice_volume() / 2;
+  const bool tiled = slice % Kernel::lanes == 0;
+  kernel.slice_packs = tiled ? slice / Kernel::lanes : packs;
+  kernel.tile_packs = tiled ? tile_packs_of(kernel.slice_packs, Kernel::lanes) : packs;
+  using Bounds = Kokkos::LaunchBounds<128, !bounds_count_teams ? 1 : sizeof(Storage) == 8 ? 3 : 4>;
+  Kokkos::parallel_for("tercet::lattice::dirac", by_argument(RangePolicy<Bounds>(exec, 0, packs)),
+                       kernel);
+}
+
+template <class Storage>
+void run_pass_in(const ExecutionSpace& exec, const DiracData& data, const DiracPass& pass) {
+  (data.form == LinkForm::full ? launch_dirac<Storage, 3> : launch_dirac<Storage, 2>)(exec, data,
+                                                                                      pass);
+}
+
+inline void run_pass(const ExecutionSpace& exec, const DiracOperator& op, const DiracPass& pass) {
+  const auto run = op.precision() == Precision::float64   ? run_pass_in<double>
+                   : op.precision() == Precision::float32 ? run_pass_in<float>
+                                                          : run_pass_in<Half>;
+  run(exec, op.detail_data(), pass);
+}
+
+inline void require_operand(const char* name, const Field& field, const DiracOperator& op,
+                            Sites sites) {
+  require(field.geometry() == op.geometry() && field.sites() == sites, name, ": expected ", sites,
+          " sites of ", op.geometry(), ", got ", field.sites(), " of ", field.geometry());
+  const int width = default_vector_width(bytes_per_real(op.precision()), 4);
+  require(field.spins() == 4 && field.basis() == Basis::degrand_rossi &&
+              field.precision() == op.precision() && field.vector_width() == width,
+          name, ": expected 4 spins, degrand_rossi, ", op.precision(), " and vector width ", width,
+          ", got ", field.spins(), ", ", field.basis(), ", ", field.precision(), " and ",
+          field.vector_width());
+}
+
+inline void require_operands(const DiracOperator& op, const Field& in, Sites in_sites,
+                             const Field& out, Sites out_sites, Dagger dagger = Dagger::no) {
+  require_operand("in", in, op, in_sites);
+  require_operand("out", out, op, out_sites);
+  require_outside("out", out.bytes(), "in", in);
+  require_outside("out", out.norms(), "in", in);
+  require_enumerator("dagger", dagger, Dagger::yes, "no or yes");
+}
+
+} // namespace detail
+
+using SiteTerm = detail::DiracPass::SiteTerm;
+
+void apply(const ExecutionSpace& exec, const DiracOperator& op, const Field& in, const Field& out,
+           Dagger dagger) {
+  detail::require_operands(op, in, Sites::all, out, Sites::all, dagger);
+  for (const Sites sites : {Sites::even, Sites::odd}) {
+    detail::run_pass(exec, op, {&in, &in, out.subset(sites), -1, SiteTerm::on_x, dagger});
+  }
+}
+
+void hop(const ExecutionSpace& exec, const DiracOperator& op, const Field& in, const Field& out,
+         Dagger dagger) {
+  const bool to_odd = out.sites() == Sites::odd;
+  detail::require_operands(op, in, to_odd ? Sites::even : Sites::odd, out,
+                           to_odd ? Sites::odd : Sites::even, dagger);
+  detail::run_pass(exec, op, {&in, nullptr, out, 1, SiteTerm::none, dagger});
+}
+
+void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const Field& in,
+                    const Field& out, Dagger dagger) {
+  detail::require_operands(op, in, Sites::even, out, Sites::even, dagger);
+  const Field& odd = op.detail_data().odd_workspace;
+  detail::run_pass(exec, op, {&in, nullptr, odd, 1, SiteTerm::inverse_on_sum, dagger});
+  detail::run_pass(exec, op, {&odd, &in, out, -1, SiteTerm::on_x, dagger});
+}
+
+void even_source(const ExecutionSpace& exec, const DiracOperator& op, const Field& b,
+                 const Field& out) {
+  detail::require_operands(op, b, Sites::all, out, Sites::even);
+  const Field& odd = op.detail_data().odd_workspace;
+  detail::run_pass(exec, op, {nullptr, &b, odd, 1, SiteTerm::inverse_on_sum});
+  detail::run_pass(exec, op, {&odd, &b, out});
+}
+
+void complete_solution(const ExecutionSpace& exec, const DiracOperator& op, const Field& b,
+                       const Field& x) {
+  detail::require_operands(op, b, Sites::all, x, Sites::all);
+  detail::run_pass(exec, op, {&x, &b, x.subset(Sites::odd), 1, SiteTerm::inverse_on_sum});
+}
+
+} // namespace tercet::lattice

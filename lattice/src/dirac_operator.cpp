@@ -1,0 +1,150 @@
+// Sets an operator up.
+
+#include "detail/checks.hpp"
+#include "detail/dirac_data.hpp"
+#include "detail/links.hpp"
+
+#include <cmath>
+
+namespace tercet::lattice {
+namespace detail {
+
+struct GatherLinks {
+  Links links;
+  int parity;
+  Complex factors[4];
+  int boundary[4];
+  View<double**> numbers;
+
+  KOKKOS_FUNCTION void operator()(Index cb) const {
+    const Index lex = links.torus.geometry.lex({parity, cb});
+    const int elements = numbers.extent_int(0) / 16;
+    for (int side = 0; side < 8; ++side) {
+      const int mu = side / 2;
+      const int sign = side % 2 == 0 ? 1 : -1;
+      const Complex factor = Complex(factors[mu].real(), sign * factors[mu].imag()) *
+                             (links.torus.wraps(lex, mu, sign) ? 1.0 * boundary[mu] : 1.0);
+      Index site = lex;
+      const ColourMatrix u = links.walk(site, mu, sign);
+      for (int k = 0; k < elements; ++k) {
+        const Complex value = factor * u.at[k / 3][k % 3];
+        numbers(2 * (side * elements + k), cb) = value.real();
+        numbers(2 * (side * elements + k) + 1, cb) = value.imag();
+      }
+    }
+  }
+};
+
+inline void make_link_tables(const ExecutionSpace& exec, const GaugeField& gauge, DiracData& data) {
+  const Index sites = data.geometry.half_volume();
+  const int reals = data.form == LinkForm::full ? 18 : 12;
+  GatherLinks kernel{Links(gauge),
+                     0,
+                     {},
+                     {},
+                     allocate<double**>(exec, "tercet::lattice::links", 8 * reals, sites)};
+  for (int mu = 0; mu < 4; ++mu) {
+    kernel.factors[mu] = data.link_factor(mu);
+    kernel.boundary[mu] = data.parameters.boundary[mu];
+  }
+  for (int parity = 0; parity < 2; ++parity) {
+    kernel.parity = parity;
+    Kokkos::parallel_for("tercet::lattice::gather_links", RangePolicy<>(exec, 0, sites), kernel);
+    data.links[parity] = make_table(exec, "links", kernel.numbers, data.precision);
+  }
+}
+
+inline Field operand(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
+                     Precision precision, Sites sites) {
+  const FieldOptions options{
+      .sites = sites, .basis = Basis::degrand_rossi, .pad = cache_pad(geometry)};
+  return {exec, label, geometry, precision, 4, options};
+}
+
+/// The bounds keep squares and inverses within the range of float.
+inline void check_parameters(const DiracParameters& parameters) {
+  const auto check = [](const char* name, double value, bool may_be_zero) {
+    require((std::abs(value) >= 1e-9 && std::abs(value) <= 1e9) || (may_be_zero && value == 0),
+            name, ": expected a magnitude from 1e-9 to 1e9", may_be_zero ? " or 0" : "", ", got ",
+            value);
+  };
+  check("diagonal", parameters.diagonal, false);
+  check("spatial_hop", parameters.spatial_hop, true);
+  check("temporal_hop", parameters.temporal_hop, true);
+  for (const double c : {parameters.spatial_clover, parameters.temporal_clover}) {
+    require(std::abs(c) <= 1e9, "clover: expected a magnitude of at most 1e9, got ", c);
+  }
+  for (int mu = 0; mu < 4; ++mu) {
+    require(parameters.boundary[mu] >= -1 && parameters.boundary[mu] <= 1,
+            "boundary: expected 1, -1 or 0, got ", parameters.boundary[mu]);
+    require(std::abs(parameters.link_phase_over_pi[mu]) <= 1e9,
+            "link_phase_over_pi: expected a magnitude of at most 1e9, got ",
+            parameters.link_phase_over_pi[mu]);
+  }
+}
+
+} // namespace detail
+
+DiracParameters chroma_parameters(double mass, double csw, const Anisotropy& anisotropy) {
+  detail::require(anisotropy.xi0 > 0, "xi0: expected a positive number, got ", anisotropy.xi0);
+  const double speed = anisotropy.nu / anisotropy.xi0;
+  return {.diagonal = 1 + 3 * speed + mass,
+          .spatial_hop = speed / 2,
+          .spatial_clover = csw / (2 * anisotropy.xi0),
+          .temporal_clover = anisotropy.temporal_csw.value_or(csw) / 2};
+}
+
+DiracParameters milc_parameters(double kappa, double csw) {
+  return {1, kappa, kappa, kappa * csw, kappa * csw};
+}
+
+double two_row_tolerance(Precision precision) {
+  return precision == Precision::float64 ? 1e-14 : precision == Precision::float32 ? 2e-6 : 3e-5;
+}
+
+DiracOperator::DiracOperator(const ExecutionSpace& exec, const GaugeField& gauge,
+                             const DiracParameters& parameters, Precision precision,
+                             LinkForm links) {
+  detail::require_enumerator("precision", precision, Precision::half, "double, float or half");
+  detail::require_enumerator("links", links, LinkForm::two_rows, "full or two_rows");
+  detail::check_parameters(parameters);
+  detail::require(gauge.geometry().volume() <= Index{1} << 31,
+                  "gauge: expected at most 2^31 sites, got ", gauge.geometry());
+  if (links == LinkForm::two_rows) {
+    const double distance = distance_from_su3(exec, gauge);
+    detail::require(distance <= two_row_tolerance(precision), "links: two rows in ", precision,
+                    " need links within ", two_row_tolerance(precision),
+                    " of SU(3), got one that is off by ", distance);
+  }
+  const auto data = std::make_shared<detail::DiracData>(
+      detail::DiracData{gauge.geometry(),
+                        parameters,
+                        precision,
+                        links,
+                        {},
+                        {},
+                        {},
+                        detail::operand(exec, "tercet::lattice::odd_workspace", gauge.geometry(),
+                                        precision, Sites::odd)});
+  detail::make_link_tables(exec, gauge, *data);
+  if (parameters.spatial_clover != 0 || parameters.temporal_clover != 0) {
+    detail::make_clover_tables(exec, gauge, *data);
+  }
+  data_ = data;
+  exec.fence("tercet::lattice::DiracOperator");
+}
+
+const Geometry& DiracOperator::geometry() const {
+  return data_->geometry;
+}
+
+Precision DiracOperator::precision() const {
+  return data_->precision;
+}
+
+Field DiracOperator::make_field(const ExecutionSpace& exec, const std::string& label,
+                                Sites sites) const {
+  return detail::operand(exec, label, geometry(), precision(), sites);
+}
+
+} // namespace tercet::lattice

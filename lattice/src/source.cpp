@@ -1,0 +1,163 @@
+#include <tercet/core/launch.hpp>
+#include <tercet/core/random.hpp>
+#include <tercet/lattice/convert.hpp>
+#include <tercet/lattice/source.hpp>
+
+#include "detail/checks.hpp"
+#include "detail/links.hpp"
+
+#include <cmath>
+
+namespace tercet::lattice {
+namespace detail {
+
+KOKKOS_INLINE_FUNCTION Complex noise_number(std::uint64_t seed, Index index) {
+  constexpr double part = Kokkos::numbers::sqrt2 / 2;
+  const std::uint64_t bits = random_bits(seed, index);
+  return {(bits & 1U) == 0 ? part : -part, (bits & 2U) == 0 ? part : -part};
+}
+
+/// Runs over [lex][component].
+struct DrawSource {
+  Torus torus;
+  View<Complex*> numbers;
+  Profile profile;
+  Kokkos::Array<int, 4> at;
+  double radius;
+  std::uint64_t seed;
+  int components;
+  int component; // -1 for noise in all of them, on every slice
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Index lex = i / components;
+    if (component < 0) {
+      numbers(i) = noise_number(seed, i);
+    } else if (i % components != component || torus.coordinate(lex, 3) != at[3]) {
+      numbers(i) = 0;
+    } else if (profile == Profile::noise) {
+      numbers(i) = noise_number(seed, lex);
+    } else {
+      double square = 0;
+      for (int mu = 0; mu < 3; ++mu) {
+        const int apart = Kokkos::abs(torus.coordinate(lex, mu) - at[mu]);
+        const double distance = Kokkos::min(apart, torus.extent(mu) - apart);
+        square += distance * distance;
+      }
+      const bool spread = profile == Profile::gaussian;
+      numbers(i) = square == 0 ? 1 : spread ? Kokkos::exp(-square / radius / radius) : 0;
+    }
+  }
+};
+
+/// Runs over [site][spin] of some time slices, which the arrays hold from `first_lex` on.
+struct SmearStep {
+  Links links;
+  View<const Complex*> in;
+  View<Complex*> out;
+  Index first_lex;
+  int spins;
+  double weight;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    Complex sum[3];
+    for (int c = 0; c < 3; ++c) {
+      sum[c] = (1 - 6 * weight) * in(3 * i + c);
+    }
+    for (int side = 0; side < 6; ++side) {
+      Index lex = first_lex + i / spins;
+      const ColourMatrix u = links.walk(lex, side / 2, side % 2 == 0 ? 1 : -1);
+      const Complex* there = &in(3 * ((lex - first_lex) * spins + i % spins));
+      for (int c = 0; c < 3; ++c) {
+        sum[c] += weight * (u.at[c][0] * there[0] + u.at[c][1] * there[1] + u.at[c][2] * there[2]);
+      }
+    }
+    for (int c = 0; c < 3; ++c) {
+      out(3 * i + c) = sum[c];
+    }
+  }
+};
+
+inline void draw_source(const ExecutionSpace& exec, const Source& source, int component,
+                        const Field& field) {
+  const int components = 3 * field.spins();
+  const Index count = components * field.geometry().volume();
+  const auto numbers = allocate<Complex*>(exec, "tercet::lattice::source", count);
+  const auto& at = source.at;
+  Kokkos::parallel_for("tercet::lattice::source", RangePolicy<>(exec, 0, count),
+                       DrawSource{{field.geometry()},
+                                  numbers,
+                                  source.profile,
+                                  {at[0], at[1], at[2], at[3]},
+                                  source.radius,
+                                  source.seed,
+                                  components,
+                                  component});
+  import_field(exec, numbers, field);
+  exec.fence("tercet::lattice::source");
+}
+
+} // namespace detail
+
+void make_source(const ExecutionSpace& exec, const Source& source, int spin, int colour,
+                 const Field& field) {
+  detail::require_enumerator("profile", source.profile, Profile::noise, "point, gaussian or noise");
+  for (int mu = 0; mu < 4; ++mu) {
+    const int extent = detail::Torus{field.geometry()}.extent(mu);
+    detail::require(source.at[mu] >= 0 && source.at[mu] < extent, "source: expected ", "xyzt"[mu],
+                    " from 0 to ", extent - 1, ", got ", source.at[mu]);
+  }
+  detail::require(source.profile != Profile::gaussian ||
+                      (source.radius > 0 && std::isfinite(source.radius)),
+                  "radius: expected a positive, finite number, got ", source.radius);
+  detail::require(spin >= 0 && spin < field.spins() && colour >= 0 && colour < 3,
+                  "source: expected a spin below ", field.spins(), " and a colour below 3, got ",
+                  spin, " and ", colour);
+  detail::draw_source(exec, source, 3 * spin + colour, field);
+}
+
+void fill_with_noise(const ExecutionSpace& exec, std::uint64_t seed, const Field& field) {
+  detail::draw_source(exec, {.seed = seed}, -1, field);
+}
+
+void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& smearing,
+           const Field& field) {
+  using detail::Complex;
+  const Geometry& geometry = gauge.geometry();
+  detail::require(field.geometry() == geometry && field.sites() == Sites::all,
+                  "field: expected all sites of ", geometry, ", got ", field.sites(), " of ",
+                  field.geometry());
+  detail::require(smearing.width >= 0 && std::isfinite(smearing.width),
+                  "width: expected a finite number of 0 or more, got ", smearing.width);
+  detail::require(smearing.steps >= 0 && smearing.steps <= 100000,
+                  "steps: expected 0 to 100000, got ", smearing.steps);
+  const int t = smearing.t.value_or(0);
+  detail::require(t >= 0 && t < geometry.t, "t: expected a time slice from 0 to ", geometry.t - 1,
+                  ", got ", t);
+
+  const Index per_site = 3 * field.spins();
+  const Index first_lex = t * geometry.slice_volume();
+  const Index count = per_site * (smearing.t ? geometry.slice_volume() : geometry.volume());
+  const char* label = "tercet::lattice::smear";
+  const auto whole = detail::allocate<Complex*>(exec, label, per_site * geometry.volume());
+  const View<Complex*> part(whole.data() + per_site * first_lex, count);
+  View<Complex*> in = part;
+  View<Complex*> out = detail::allocate<Complex*>(exec, label, count);
+  export_field(exec, field, whole);
+  for (int step = 0; step < smearing.steps; ++step) {
+    Kokkos::parallel_for(label, detail::RangePolicy<>(exec, 0, count / 3),
+                         detail::SmearStep{detail::Links(gauge), in, out, first_lex, field.spins(),
+                                           smearing.width * smearing.width / (4 * smearing.steps)});
+    std::swap(in, out);
+  }
+  if (smearing.steps % 2 == 1) {
+    const auto bytes = [](const View<Complex*>& view) {
+      return View<std::byte*>(reinterpret_cast<std::byte*>(view.data()),
+                              view.size() * sizeof(Complex));
+    };
+    Kokkos::deep_copy(exec, bytes(part), bytes(in));
+  }
+  import_field(exec, whole, field);
+  exec.fence(label);
+}
+
+} // namespace tercet::lattice

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <tercet/core/unroll.hpp>
+#include <tercet/md_sched/detail/list_state.hpp>
+
+namespace tercet::md_sched::detail {
+
+/// Where the pages' forces are added up.
+template <class Real>
+class ForceSums {
+public:
+  explicit ForceSums(const ListState& list)
+      : sums_(list.workspace.sums), stale_(list.workspace.stale), traversal_(list.traversals),
+        slots_(list.slot_count()), workers_(list.workspace.workers),
+        repeatable_(list.workspace.repeatable) {}
+
+  /// Calls work(add), where add(slot, force) adds to this worker's sums.
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION void adding(int worker, const Work& work) const {
+    if (repeatable_) {
+      Quad<double>* sums = sums_.data() + worker * slots_;
+      work([sums](int slot, Quad<Real> force) {
+        add(sums + slot, Quad<double>{snap(force.x), snap(force.y), snap(force.z), 0});
+      });
+    } else {
+      Quad<Real>* sums = Workspace::as<Real>(sums_) + worker * slots_;
+      work([sums](int slot, Quad<Real> force) { add(sums + slot, force); });
+    }
+  }
+
+  /// The forces on N slots, whose sums go back to zero; any but the first may be -1. All loads come
+  /// before the first store, so that they overlap. Forces are NaN if the list needed rebuilding.
+  template <int N>
+  KOKKOS_FORCEINLINE_FUNCTION void take(const int (&slots)[N], AtomForce<Real> (&to)[N]) const {
+    if (repeatable_) {
+      take_as<double>(slots, to);
+    } else {
+      take_as<Real>(slots, to);
+    }
+  }
+
+private:
+  /// Rounds to a multiple of 2^-32. Sums of those are exact below 2^21, and so in any order.
+  KOKKOS_FORCEINLINE_FUNCTION static double snap(double value) {
+    return Kokkos::nearbyint(value * 0x1p32) * 0x1p-32;
+  }
+
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(Quad<T>* sum, Quad<T> force) {
+    if constexpr (on_gpu) {
+      atomic_add_xyz(sum, force);
+    } else {
+      *sum = *sum + force;
+    }
+  }
+
+  template <class T, int N>
+  KOKKOS_FORCEINLINE_FUNCTION void take_as(const int (&slots)[N], AtomForce<Real> (&to)[N]) const {
+    const T start = stale_(0) == traversal_ ? Kokkos::Experimental::quiet_NaN_v<T> : 0;
+    Quad<T> totals[N] = {};
+    for (int worker = 0; worker < (on_gpu ? 1 : workers_); ++worker) {
+      Quad<T>* sums = Workspace::as<T>(sums_) + worker * slots_;
+      TERCET_UNROLL
+      for (int k = 0; k < N; ++k) {
+        const Quad<T> part = sums[slots[k] < 0 ? slots[0] : slots[k]];
+        totals[k] = (worker == 0 ? Quad<T>{start, start, start, 0} : totals[k]) + part;
+      }
+      TERCET_UNROLL
+      for (int k = 0; k < N; ++k) {
+        if (slots[k] >= 0) {
+          sums[slots[k]] = {};
+        }
+      }
+    }
+    TERCET_UNROLL
+    for (int k = 0; k < N; ++k) {
+      to[k].force = {static_cast<Real>(totals[k].x), static_cast<Real>(totals[k].y),
+                     static_cast<Real>(totals[k].z)};
+    }
+  }
+
+  View<Quad<double>*> sums_;
+  View<const Index*> stale_;
+  Index traversal_;
+  Index slots_;
+  int workers_;
+  bool repeatable_;
+};
+
+/// Hands the sums to the caller, after the last page.
+template <class Real>
+struct WriteForces {
+  ForceSums<Real> sums;
+  View<const int*> slot_of_atom;
+  View<Real* [3]> forces;
+
+  /// Also fills in the records' forces. Only the first `count` are in use, but all name an atom.
+  template <int N>
+  KOKKOS_FORCEINLINE_FUNCTION void write(AtomForce<Real> (&records)[N], int count) const {
+    int slots[N];
+    TERCET_UNROLL
+    for (int k = 0; k < N; ++k) {
+      const int slot = slot_of_atom(records[k].atom);
+      slots[k] = k < count ? slot : -1;
+    }
+    sums.take(slots, records);
+    TERCET_UNROLL
+    for (int k = 0; k < N; ++k) {
+      if (k < count) {
+        forces(records[k].atom, 0) = records[k].force[0];
+        forces(records[k].atom, 1) = records[k].force[1];
+        forces(records[k].atom, 2) = records[k].force[2];
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(Index atom) const {
+    AtomForce<Real> record[] = {{{}, static_cast<int>(atom)}};
+    write(record, 1);
+  }
+};
+
+} // namespace tercet::md_sched::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// The layout of a pair list. No size here depends on the width of a warp or of a SIMD register.
+//
+// Atoms are sorted into slots, patch by patch; 8 slots are a cluster, and 32 a block. Each compute
+// becomes a link from its more urgent patch to the other. A page pairs one cluster with up to 256
+// single atoms that its patch's links lead to.
+
+#include <tercet/core/launch.hpp>
+#include <tercet/core/quad.hpp>
+#include <tercet/md_sched/box.hpp>
+
+namespace tercet::md_sched::detail {
+
+inline constexpr int cluster_size = 8;
+inline constexpr int block_size = 32;
+inline constexpr int page_size = 256;
+
+/// From the high bits down: the link, counted from the page's first; the partner's place in its
+/// patch; and a bit for each atom of the cluster that it is paired with. A page's entries ascend,
+/// and zeros fill the rest.
+struct Entry {
+  static constexpr int place_bits = 18;
+  static constexpr int link_shift = cluster_size + place_bits;
+  static constexpr int max_links = 1 << (32 - link_shift);
+
+  std::uint32_t bits;
+
+  [[nodiscard]] KOKKOS_FUNCTION int link() const { return static_cast<int>(bits >> link_shift); }
+  [[nodiscard]] KOKKOS_FUNCTION int place() const {
+    return static_cast<int>(bits >> cluster_size) & ((1 << place_bits) - 1);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION int mask() const {
+    return static_cast<int>(bits & ((1U << cluster_size) - 1));
+  }
+};
+
+inline constexpr int max_patch_atoms = 1 << Entry::place_bits;
+
+struct alignas(16) Page {
+  int storage; // its entries begin at storage * page_size
+  int cluster;
+  int first_link;
+  int count;
+};
+
+/// Consecutive pages.
+struct PageRun {
+  int first;
+  int count;
+};
+
+/// Where the atoms were when the list was built.
+struct Slots {
+  View<Index*> first;     // [patch + 1], from bin_atoms
+  View<int*> binned;      // [atom], from bin_atoms
+  View<int*> patch;       // [block]
+  View<int*> atom;        // [slot]; -1 for padding
+  View<int*> of_atom;     // [atom]
+  View<Vector*> origin;   // [slot], as the caller gave it
+  View<Vector*> relative; // [slot], wrapped and measured from the patch's centre
+
+  /// Leaves each patch enough whole blocks, and at least one, without a scan.
+  [[nodiscard]] KOKKOS_FUNCTION int begin(int pid) const {
+    return static_cast<int>(first(pid) / block_size + pid) * block_size;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION bool overfull(int pid) const {
+    return first(pid + 1) - first(pid) > max_patch_atoms;
+  }
+  /// An overfull patch counts as empty, until the build refuses it.
+  [[nodiscard]] KOKKOS_FUNCTION int count(int pid) const {
+    return overfull(pid) ? 0 : static_cast<int>(first(pid + 1) - first(pid));
+  }
+  [[nodiscard]] KOKKOS_FUNCTION int patch_of_cluster(int cluster) const {
+    return patch(cluster / (block_size / cluster_size));
+  }
+  /// How far the atom of a slot has moved.
+  [[nodiscard]] KOKKOS_FUNCTION Vector move(const Positions& positions, Index slot) const {
+    const int i = atom(slot);
+    const Vector from = origin(slot);
+    return {positions(i, 0) - from[0], positions(i, 1) - from[1], positions(i, 2) - from[2]};
+  }
+};
+
+/// True for NaN too.
+KOKKOS_INLINE_FUNCTION bool too_far(const Vector& move, double skin) {
+  return !(dot(move, move) <= skin * skin / 4);
+}
+
+struct Links {
+  View<int*> first;             // [patch + 1]
+  View<int*> patch;             // [link], where it leads
+  View<int*> slot;              // [link], the first of that patch
+  View<Quad<double>*> offset;   // [link], added to a partner's relative position; w is 0
+  View<Quad<float>*> offset_32; // the same, rounded
+  View<int*> self;              // [patch], its link to itself without a shift, or -1
+
+  template <class Real>
+  [[nodiscard]] KOKKOS_FUNCTION const Quad<Real>* offsets() const {
+    if constexpr (sizeof(Real) == 4) {
+      return offset_32.data();
+    } else {
+      return offset.data();
+    }
+  }
+};
+
+struct Pages {
+  View<Page*> in_order;         // as they are launched
+  View<std::uint32_t*> entries; // [storage][page_size]
+  View<PageRun*> of_patch;
+  View<PageRun*> of_cluster;
+
+  [[nodiscard]] KOKKOS_FUNCTION std::uint32_t* entries_of(const Page& page) const {
+    return entries.data() + Index{page.storage} * page_size;
+  }
+};
+
+} // namespace tercet::md_sched::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <tercet/core/host_signal.hpp>
+#include <tercet/md_sched/detail/list_format.hpp>
+#include <tercet/md_sched/forces.hpp>
+
+#include <vector>
+
+namespace tercet::md_sched::detail {
+
+/// Two energies, then the virial's xx, yy, zz, xy, xz and yz.
+inline constexpr int total_count = 8;
+
+/// What a traversal writes. Float uses the first half of each buffer of doubles.
+struct Workspace {
+  View<Quad<double>*> atoms;  // [slot]: the relative position and the potential's weight
+  View<int*> tags;            // [slot]: the potential's tag
+  View<Quad<double>*> sums;   // [worker][slot]: forces, zero between traversals
+  View<double*> page_totals;  // [page][total_count]
+  View<double*> patch_totals; // [patch][total_count]
+  View<Index*> stale;         // the last traversal that found an atom too far from its origin
+  View<Index*> next_item;     // that a CPU's workers take
+  int workers = 1;            // a GPU has one, and adds atomically
+  bool repeatable = false;
+
+  template <class Real>
+  KOKKOS_FUNCTION static Quad<Real>* as(const View<Quad<double>*>& buffer) {
+    return reinterpret_cast<Quad<Real>*>(buffer.data());
+  }
+};
+
+/// A patch is complete once its own pages have run, and those of each patch that links to it.
+struct Completion {
+  View<int*> arrivals;      // [patch]: the links that lead to it, plus one
+  View<int*> arrivals_left; // [patch]
+  View<int*> pages_left;    // [patch]
+  View<int*> queue_length;
+  PinnedView<int> queue;                // [patch]: complete pids; -1 where there is none yet
+  PinnedView<AtomForce<double>> forces; // in the order of Slots::binned
+};
+
+struct Builder;
+
+struct ListState {
+  double cutoff = 0;
+  double skin = 0;
+  Index atom_count = 0;
+  Index patch_count = 0;
+  Index page_count = 0;
+  Index traversals = 0;
+  bool built = false;
+  bool streaming = false;
+  Slots slots;
+  Links links;
+  Pages pages;
+  Workspace workspace;
+  Completion completion;
+  std::vector<Index> host_first; // Slots::first, if streaming
+  std::vector<double> host_totals;
+  std::shared_ptr<Builder> builder;
+
+  [[nodiscard]] Index slot_count() const { return static_cast<Index>(slots.atom.size()); }
+  [[nodiscard]] double cutoff_squared() const {
+    return (cutoff - cutoff_tie) * (cutoff - cutoff_tie);
+  }
+};
+
+/// Throws unless the list is built and the positions are of its atoms.
+void require_built(const ListState& list, const Positions& positions);
+
+/// Adds up the pages' totals in a fixed order, and waits.
+Totals sum_totals(const ExecutionSpace& exec, ListState& list);
+
+} // namespace tercet::md_sched::detail

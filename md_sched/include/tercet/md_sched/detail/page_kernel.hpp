@@ -1,0 +1,174 @@
+#pragma once
+
+// The forces of one page. Each lane takes one partner and meets the cluster's atoms in turn, so a
+// partner's force stays in its lane, and the cluster's forces are summed once, at the end.
+//
+// A Potential has:
+//   Real                        float or double
+//   weight(atom), tag(atom)     a real and an integer that travel with the atom's position
+//   evaluate(PairLanes<Real>)   TermLanes<Real>; lanes that are not active may hold anything
+
+#include <tercet/core/packs.hpp>
+#include <tercet/core/warp_lanes.hpp>
+#include <tercet/md_sched/detail/force_sums.hpp>
+
+namespace tercet::md_sched::detail {
+
+/// Atom i of a cluster, and a partner j in each lane. The second parameter keeps files that are
+/// compiled for different SIMD widths apart.
+template <class Real, int = lane_count<Real>>
+struct PairLanes {
+  Lanes<Real> r2;
+  decltype(Lanes<Real>{} < Lanes<Real>{}) active;
+  Real weight_i;
+  int tag_i;
+  Lanes<Real> weight_j;
+  Lanes<IntegerLike<Real>> tag_j;
+};
+
+template <class Real, int = lane_count<Real>>
+struct TermLanes {
+  Lanes<Real> force_over_r; // -dU/dr / r
+  Lanes<Real> energy[2];
+};
+
+template <class Potential, bool WithTotals>
+class PageKernel {
+public:
+  using Real = typename Potential::Real;
+  using Integer = IntegerLike<Real>;
+
+  struct Scratch {
+    Quad<Real> partners[page_size]; // positions, and then forces
+    Quad<Real> cluster[cluster_size];
+    Integer tags[page_size];
+    Integer masks[page_size];
+    int slots[page_size];
+    int cluster_tags[cluster_size];
+  };
+
+  PageKernel(const ListState& list, const Potential& potential)
+      : potential_(potential), sums_(list), links_(list.links), pages_(list.pages),
+        atoms_(list.workspace.atoms), tags_(list.workspace.tags),
+        totals_(list.workspace.page_totals),
+        cutoff_squared_(static_cast<Real>(list.cutoff_squared())) {}
+
+  /// Returns the page's cluster.
+  TERCET_CPU_NOINLINE int run(Index index, int worker, Scratch& scratch) const {
+    const Page page = pages_.in_order(index);
+    stage(page, scratch);
+    Sums sums{};
+    TERCET_NO_UNROLL
+    for (int first = 0; first < page.count; first += warp_lanes<Real>) {
+      meet_cluster(first + Warp::rank(), scratch, sums);
+    }
+    const WarpSums<Real, cluster_size> x(sums.force[0]);
+    const WarpSums<Real, cluster_size> y(sums.force[1]);
+    const WarpSums<Real, cluster_size> z(sums.force[2]);
+    sums_.adding(worker, [&](const auto& add) {
+      for (int k = Warp::rank(); k < page.count; k += warp_width) {
+        add(scratch.slots[k], scratch.partners[k]);
+      }
+      for (int i = Warp::rank(); i < cluster_size; i += warp_width) {
+        add(page.cluster * cluster_size + i, Quad<Real>{x[i], y[i], z[i], 0});
+      }
+    });
+    if constexpr (WithTotals) {
+      const WarpSums<Real, total_count> totals(sums.totals);
+      for (int k = Warp::rank(); k < total_count; k += warp_width) {
+        totals_(index * total_count + k) = totals[k];
+      }
+    }
+    return page.cluster;
+  }
+
+private:
+  using V = Lanes<Real>;
+  static constexpr int lanes = lane_count<Real>;
+
+  struct Sums {
+    V force[3][cluster_size];
+    V totals[WithTotals ? total_count : 1];
+  };
+
+  /// Gathers the page's atoms. A thread stages the partners that it will work on.
+  KOKKOS_FORCEINLINE_FUNCTION void stage(const Page& page, Scratch& scratch) const {
+    const Quad<Real>* atoms = Workspace::as<Real>(atoms_);
+    const int* tags = tags_.data();
+    const std::uint32_t* entries = pages_.entries_of(page);
+    const Quad<Real>* offsets = links_.offsets<Real>() + page.first_link;
+    const int* first_slots = links_.slot.data() + page.first_link;
+    // A GPU stages the whole page, so that all its loads are in flight together.
+    const int end = on_gpu ? page_size : ceil_div(page.count, +lanes) * lanes;
+    TERCET_UNROLL
+    for (int first = 0; first < end; first += warp_width) {
+      const int k = first + Warp::rank();
+      const Entry entry{entries[k]};
+      const int slot = first_slots[entry.link()] + entry.place();
+      scratch.partners[k] = atoms[slot] + offsets[entry.link()];
+      scratch.tags[k] = tags[slot];
+      scratch.masks[k] = entry.mask();
+      scratch.slots[k] = slot;
+    }
+    for (int i = Warp::rank(); i < cluster_size; i += warp_width) {
+      scratch.cluster[i] = atoms[page.cluster * cluster_size + i];
+      scratch.cluster_tags[i] = tags[page.cluster * cluster_size + i];
+    }
+    Warp::sync();
+  }
+
+  /// Replaces the positions of this thread's partners, from `k` on, by their forces.
+  KOKKOS_FORCEINLINE_FUNCTION void meet_cluster(int k, Scratch& scratch, Sums& sums) const {
+    auto* records = reinterpret_cast<Real*>(&scratch.partners[k]);
+    V partner[4];
+    TERCET_UNROLL
+    for (int c = 0; c < 4; ++c) {
+      partner[c] = load_lanes(records + c * lanes);
+    }
+    unzip<lanes>(partner);
+    const Lanes<Integer> tag = load_lanes(&scratch.tags[k]);
+    const Lanes<Integer> mask = load_lanes(&scratch.masks[k]);
+    V reaction[4] = {};
+    TERCET_GPU_UNROLL
+    for (int i = 0; i < cluster_size; ++i) {
+      const Quad<Real> atom = scratch.cluster[i];
+      const V d[3] = {atom.x - partner[0], atom.y - partner[1], atom.z - partner[2]};
+      const V r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+      const auto active = r2 < cutoff_squared_ && (mask & (1 << i)) != 0;
+      const TermLanes<Real> term = potential_.evaluate(
+          PairLanes<Real>{r2, active, atom.w, scratch.cluster_tags[i], partner[3], tag});
+      const V scale = active ? term.force_over_r : V{};
+      TERCET_UNROLL
+      for (int c = 0; c < 3; ++c) {
+        sums.force[c][i] += scale * d[c];
+        reaction[c] -= scale * d[c];
+      }
+      if constexpr (WithTotals) {
+        sums.totals[0] += active ? term.energy[0] : V{};
+        sums.totals[1] += active ? term.energy[1] : V{};
+        sums.totals[2] += scale * d[0] * d[0];
+        sums.totals[3] += scale * d[1] * d[1];
+        sums.totals[4] += scale * d[2] * d[2];
+        sums.totals[5] += scale * d[0] * d[1];
+        sums.totals[6] += scale * d[0] * d[2];
+        sums.totals[7] += scale * d[1] * d[2];
+      }
+    }
+    zip<lanes>(reaction);
+    TERCET_UNROLL
+    for (int c = 0; c < 4; ++c) {
+      store_lanes<Real>(records + c * lanes, reaction[c]);
+    }
+  }
+
+  Potential potential_;
+  ForceSums<Real> sums_;
+  Links links_;
+  Pages pages_;
+  View<Quad<double>*> atoms_;
+  View<const int*> tags_;
+  View<double*> totals_;
+  Real cutoff_squared_;
+};
+
+} // namespace tercet::md_sched::detail

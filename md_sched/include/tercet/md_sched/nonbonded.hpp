@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tercet/md_sched/forces.hpp>
+
+namespace tercet::md_sched {
+
+/// How U = c12 / r^12 - c6 / r^6 ends at the cutoff rc. Nothing is shifted.
+enum class LennardJones {
+  plain,        ///< It is cut off.
+  namd_switch,  ///< Beyond rs, times (rc² - r²)² (rc² + 2 r² - 3 rs²) / (rc² - rs²)³.
+  openmm_switch ///< Beyond rs, times 1 - 10 y³ + 15 y⁴ - 6 y⁵, with y = (r - rs) / (rc - rs).
+};
+
+/// The Coulomb energy of a pair, over k qi qj.
+enum class Coulomb {
+  ewald,         ///< erfc(α r) / r.
+  reaction_field ///< 1 / r + krf r² - 1 / rc - krf rc², with krf = (ε - 1) / ((2 ε + 1) rc³).
+};
+
+/// The form of the two terms. Lengths are in Å.
+struct NonbondedOptions {
+  double cutoff = 0;                     ///< rc, which must be the list's; it has no default.
+  LennardJones lj = LennardJones::plain; ///< The switch.
+  Coulomb coulomb = Coulomb::ewald;      ///< The screening.
+  double switch_distance = 0;            ///< rs, below rc; read only with a switch.
+  double ewald_alpha = 0;                ///< α, up to 6 / rc; 0 leaves plain Coulomb.
+  double dielectric = 78.3;              ///< ε of the reaction field, 1 or more.
+  double coulomb_constant = 332.06371;   ///< k; the default gives kcal/mol for charges in e.
+};
+
+/// The atoms' parameters, in host memory.
+struct ForceField {
+  std::span<const double> charges; ///< One for each atom.
+  std::span<const int> types;      ///< One for each atom, from 0.
+  std::span<const double> c12;     ///< A symmetric table of types by types.
+  std::span<const double> c6;      ///< Likewise.
+};
+
+namespace detail {
+struct NonbondedState;
+} // namespace detail
+
+/// Lennard-Jones and Coulomb terms on the device, for both precisions. Copies share the tables.
+class Nonbonded {
+public:
+  /// Checks and copies the parameters, and waits.
+  Nonbonded(const ExecutionSpace& exec, const ForceField& field, const NonbondedOptions& options);
+
+  /// For Tercet's own calls. Throws if the terms were moved from.
+  [[nodiscard]] const detail::NonbondedState& state() const;
+
+private:
+  std::shared_ptr<const detail::NonbondedState> state_;
+};
+
+/// Overwrites `forces`, computing in their precision. Allocates nothing, and waits only for
+/// `extras`. If the list needs rebuilding, all forces and totals are NaN.
+void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions& positions,
+                    const Nonbonded& terms, const View<float* [3]>& forces,
+                    const Extras<float>& extras = {});
+
+/// The same in double precision.
+void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions& positions,
+                    const Nonbonded& terms, const View<double* [3]>& forces,
+                    const Extras<double>& extras = {});
+
+} // namespace tercet::md_sched

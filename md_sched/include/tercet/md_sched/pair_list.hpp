@@ -1,0 +1,87 @@
+#pragma once
+
+#include <tercet/md_sched/compute.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace tercet::md_sched {
+
+/// A pair counts if its distance is below cutoff - cutoff_tie, in Å, so exact ties are out.
+inline constexpr double cutoff_tie = 1e-9;
+
+/// Two atoms, by their index in the positions.
+struct AtomPair {
+  int i = 0; ///< The first atom.
+  int j = 0; ///< The second atom.
+};
+
+/// What a PairList holds. The Views are copied.
+struct ListOptions {
+  double cutoff = 0; ///< The range of the interaction, in Å; it has no default.
+  double skin = 0;   ///< The list serves until an atom has moved half as far, in Å.
+  /// Pairs that are left out, with all their periodic images. Any order; repeats are harmless.
+  View<const AtomPair*> exclusions{};
+  /// A key for each pid; the forces of patches with smaller keys are completed first. If empty,
+  /// the work runs in registration order. urgency_keys gives NAMD's rule.
+  View<const std::uint64_t*> urgency{};
+  /// This device's share of the grid's computes, whose patches are pids. By default, all of them.
+  std::optional<View<const Compute*>> computes{};
+  bool repeatable = false; ///< Makes forces repeat bit for bit, whatever the order of the threads.
+  bool streaming = false;  ///< Makes room in host memory for Extras::on_ready.
+  Index max_bytes = Index{8} << 30; ///< A list whose entries need more is an Error.
+};
+
+/// The size of a built list.
+struct ListSize {
+  Index pages = 0; ///< Work items: a cluster of 8 atoms and up to 256 partners.
+  Index bytes = 0; ///< Of the pages in use.
+};
+
+namespace detail {
+struct ListState;
+} // namespace detail
+
+/// The pairs of atoms within cutoff + skin, and the workspace to traverse them. It serves one call
+/// at a time, for one cell and one number of atoms.
+class PairList {
+public:
+  /// Prepares an empty list, and waits. The grid must have been made for at least cutoff + skin.
+  PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom_count,
+           const ListOptions& options);
+  /// Takes over the other list.
+  PairList(PairList&& other) noexcept;
+  /// Takes over the other list.
+  PairList& operator=(PairList&& other) noexcept;
+  ~PairList();
+
+  /// For Tercet's own calls. Throws if the list was moved from.
+  [[nodiscard]] detail::ListState& state() const;
+
+private:
+  std::unique_ptr<detail::ListState> state_;
+};
+
+/// Finds the pairs, and waits. It allocates only if the list has outgrown its buffers. A coordinate
+/// that is not finite is an Error that names the atom and leaves the list as it was.
+ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions& positions);
+
+/// Whether the list is not built, or an atom is more than skin / 2 from where it was then. Wrapping
+/// an atom into the cell counts as a move. Waits.
+bool needs_rebuild(const ExecutionSpace& exec, const PairList& list, const Positions& positions);
+
+/// The number of pairs within the cutoff, in double precision: every periodic image once, and no
+/// excluded pair. Waits. Throws if the list needs rebuilding.
+Index count_pairs(const ExecutionSpace& exec, PairList& list, const Positions& positions);
+
+/// A plain list of pairs.
+struct Pairs {
+  View<AtomPair*> atoms;     ///< With i <= j, where i = j is an atom and its own image.
+  View<Vector*> separations; ///< x_i minus the image of x_j, in Å; empty unless asked for.
+};
+
+/// The pairs that count_pairs counts, in an order that repeats. Allocates the result, and waits.
+Pairs export_pairs(const ExecutionSpace& exec, PairList& list, const Positions& positions,
+                   bool with_separations = false);
+
+} // namespace tercet::md_sched

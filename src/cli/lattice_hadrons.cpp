@@ -1,0 +1,140 @@
+#include "cli/lattice_hadrons.hpp"
+
+#include "io/npy.hpp"
+
+#include <tercet/core/views.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tercet::cli {
+namespace {
+
+using detail::require;
+
+std::vector<lattice::Momentum> momenta_of(const HadronArguments& args) {
+  if (args.momenta.empty()) {
+    const int limit = args.max_square.value_or(0);
+    require(limit >= 0 && limit <= 64, "--max-p2: expected a number from 0 to 64, got ", limit);
+    return lattice::momenta_up_to(limit);
+  }
+  require(!args.max_square, "--momenta: expected either this or --max-p2, got both");
+  require(args.momenta.size() % 3 == 0, "--momenta: expected x y z for each momentum, got ",
+          args.momenta.size(), " numbers");
+  std::vector<lattice::Momentum> momenta;
+  for (std::size_t i = 0; i < args.momenta.size(); i += 3) {
+    momenta.push_back({args.momenta[i], args.momenta[i + 1], args.momenta[i + 2]});
+  }
+  return momenta;
+}
+
+std::string channel_name(int channel) {
+  std::string name;
+  for (int mu = 0; mu < 4; ++mu) {
+    name += (channel >> mu & 1) != 0 ? 'g' + std::to_string(mu + 1) : "";
+  }
+  return channel == nucleon_channel ? "nucleon"
+         : channel == pion_channel  ? "g5"
+         : channel == 0             ? "1"
+                                    : name;
+}
+
+std::vector<std::int64_t> components_of(const lattice::Momentum& p) {
+  return {p.x, p.y, p.z};
+}
+
+Table correlator_table(const std::vector<lattice::Momentum>& momenta, int slices, int channels,
+                       const std::vector<std::complex<double>>& values) {
+  Table table{{"channel", "name", "momentum", "t", "real", "imag"}, {}, 12};
+  for (int channel = 0; channel < channels; ++channel) {
+    for (Index row = 0; row < std::ssize(momenta) * slices; ++row) {
+      const std::complex<double> value = values[row * channels + channel];
+      table.rows.push_back({channel, channel_name(channel), components_of(momenta[row / slices]),
+                            row % slices, value.real(), value.imag()});
+    }
+  }
+  return table;
+}
+
+std::vector<lattice::Momentum> with_rest(std::vector<lattice::Momentum> momenta, Index rest) {
+  momenta.resize(std::max<Index>(std::ssize(momenta), rest + 1));
+  return momenta;
+}
+
+} // namespace
+
+std::vector<Option> with_hadron_options(std::vector<Option> options, HadronArguments& args) {
+  options.insert(
+      options.end(),
+      {{.name = "--momenta",
+        .help = "x y z of each momentum, in units of 2 pi / L; by default 0 0 0",
+        .value = &args.momenta},
+       {.name = "--max-p2",
+        .help = "Take all momenta with x^2 + y^2 + z^2 up to this",
+        .value = &args.max_square},
+       {.name = "-o,--output",
+        .help = "Write a .npy file of shape (momentum, t, channel) in place of the table",
+        .value = &args.output}});
+  return options;
+}
+
+Hadrons::Hadrons(const ExecutionSpace& exec, const lattice::Geometry& geometry,
+                 const HadronArguments& args, const std::array<int, 4>& origin)
+    : momenta_(momenta_of(args)),
+      rest_(std::ranges::find(momenta_, lattice::Momentum{}) - momenta_.begin()),
+      plan_(exec, geometry, {with_rest(momenta_, rest_), origin}),
+      channels_(args.nucleon ? 17 : 16), output_(args.output) {}
+
+bool Hadrons::contract(const ExecutionSpace& exec, const lattice::Propagator& antiquark,
+                       const lattice::Propagator& quark) {
+  const auto output = [&](int channels) {
+    return detail::allocate<Kokkos::complex<double>***>(
+        exec, "tercet::cli::correlators", channels, plan_.slice_count(), plan_.momentum_count());
+  };
+  const bool with_nucleon = channels_ > nucleon_channel;
+  const auto mesons = output(16);
+  const auto nucleon = output(1);
+  lattice::mesons(exec, plan_, antiquark, quark, mesons);
+  if (with_nucleon) {
+    lattice::nucleon(exec, plan_, quark, nucleon);
+  }
+  const auto meson_values = to_host(exec, mesons);
+  const auto nucleon_values = to_host(exec, nucleon);
+  values_.clear();
+  for (std::size_t i = 0; i < meson_values.size(); ++i) {
+    values_.emplace_back(meson_values[i]);
+    if (with_nucleon && i % 16 == 15) {
+      values_.emplace_back(nucleon_values[i / 16]);
+    }
+  }
+  return std::ranges::all_of(values_, [](auto z) { return std::isfinite(std::abs(z)); });
+}
+
+std::vector<double> Hadrons::at_rest(int channel) const {
+  const int slices = plan_.slice_count();
+  std::vector<double> values(slices);
+  for (int t = 0; t < slices; ++t) {
+    values[t] = values_[(rest_ * slices + t) * channels_ + channel].real();
+  }
+  return values;
+}
+
+void Hadrons::report(Report& report) const {
+  const int slices = plan_.slice_count();
+  if (output_.empty()) {
+    report.set_table("correlators", correlator_table(momenta_, slices, channels_, values_));
+    return;
+  }
+  const io::Shape shape{std::ssize(momenta_), slices, channels_};
+  io::write_npy(output_, shape,
+                std::vector(values_.begin(), values_.begin() + shape[0] * slices * channels_));
+  Table table{{"index", "momentum"}};
+  for (const lattice::Momentum& p : momenta_) {
+    table.rows.push_back({table.rows.size(), components_of(p)});
+  }
+  report.set_table("momenta", std::move(table));
+  report.set("output", output_);
+  report.set("shape", shape);
+}
+
+} // namespace tercet::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+// `tercet lattice spectrum`: from a gauge file to hadron correlators.
+
+#include "cli/lattice_hadrons.hpp"
+
+#include <tercet/lattice/solver.hpp>
+#include <tercet/lattice/source.hpp>
+
+namespace tercet::cli {
+
+/// A run, as the arguments describe it.
+struct Spectrum {
+  lattice::DiracParameters parameters;
+  lattice::SolverOptions solver{};
+  lattice::Source source{};
+  std::optional<lattice::Smearing> smearing{};
+  std::optional<double> ape_factor{};
+  int ape_steps = 1;
+  HadronArguments hadrons{.momenta = {}, .max_square = {}, .nucleon = true, .output = {}};
+  std::string propagator{}; ///< The file to save it in, if any.
+  std::string plot{};
+};
+
+/// Reads the gauge file, solves, and reports.
+void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Report& report);
+
+} // namespace tercet::cli

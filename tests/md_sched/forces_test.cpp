@@ -1,0 +1,280 @@
+#include "list_helpers.hpp"
+
+#include "support/listener.hpp"
+
+#include <tercet/md_sched/placement.hpp>
+#include <tercet/md_sched/traverse.hpp>
+
+#include <numeric>
+#include <thread>
+
+namespace tercet::md_sched::test {
+namespace {
+
+/// Each seed takes another combination of terms.
+NonbondedOptions terms_for(int seed, double cutoff) {
+  return {.cutoff = cutoff,
+          .lj = static_cast<LennardJones>(seed % 3),
+          .coulomb = seed / 3 % 3 == 2 ? Coulomb::reaction_field : Coulomb::ewald,
+          .switch_distance = 0.6 * cutoff,
+          .ewald_alpha = (seed / 3 % 3 == 0 ? 3.12 : seed % 7) / cutoff};
+}
+
+/// 1,000 atoms in 27 patches.
+Sample liquid() {
+  RandomStream random(5);
+  Sample sample{Box({{25, 0, 0}, {2, 25, 0}, {0, 3, 25}}), {}, {.cutoff = 5, .skin = 0.5}};
+  sample.patches.min_atoms_per_patch = 0;
+  for (int atom = 0; atom < 1000; ++atom) {
+    const auto place = [&](int site) { return (site % 10 + random.real(-0.2, 0.2)) / 10; };
+    sample.atoms.push_back(
+        sample.box.lattice().cartesian({place(atom), place(atom / 10), place(atom / 100)}));
+    sample.charges.push_back(random.real(-1, 1));
+  }
+  sample.types.resize(1000);
+  sample.c12 = {900};
+  sample.c6 = {30};
+  return sample;
+}
+
+/// U = (i + j) r² / 2, and a count of the calls.
+struct Springs {
+  KOKKOS_FUNCTION PairTerm<double> operator()(int i, int j, double r2) const {
+    return {-1.0 * (i + j), (i + j) * r2 / 2, 1};
+  }
+};
+
+struct Streamed {
+  std::vector<int> pids;
+  std::vector<Vector> forces;
+};
+
+Streamed stream(PairList& list, const Sample& sample) {
+  const ExecutionSpace exec;
+  const View<double* [3]> forces("forces", sample.atoms.size());
+  const auto bins = bins_of(sample.grid(), sample.atoms);
+  Streamed result{{}, std::vector<Vector>(sample.atoms.size())};
+  bool as_promised = true;
+  const auto on_ready = [&, caller = std::this_thread::get_id()](int pid, auto patch) {
+    result.pids.push_back(pid);
+    as_promised = as_promised && std::this_thread::get_id() == caller &&
+                  std::ranges::equal(patch, bins.at(pid), {}, &AtomForce<double>::atom);
+    for (const auto& [force, atom] : patch) {
+      result.forces.at(atom) = force;
+    }
+  };
+  compute_forces(exec, list, upload(sample.atoms),
+                 Nonbonded(exec, sample.field(), terms_for(0, sample.patches.cutoff)), forces,
+                 {.on_ready = on_ready});
+  CHECK(as_promised);
+  CHECK(result.forces == download(forces));
+  std::vector<int> all(bins.size());
+  std::iota(all.begin(), all.end(), 0);
+  CHECK(std::ranges::is_permutation(result.pids, all));
+  return result;
+}
+
+} // namespace
+
+TEST_CASE("forces, energies and virial equal the reference in random cells") {
+  for (int seed = 0; seed < 45; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(100 + seed);
+    Sample sample = random_sample(random);
+    PairList list = sample.list(
+        {.urgency = random_urgency(sample.grid(), random), .repeatable = seed % 4 == 0});
+    jiggle(sample, random);
+    const NonbondedOptions options = terms_for(seed, sample.patches.cutoff);
+    const auto pairs = sample.expected_pairs();
+    const auto expected = reference::forces(pairs, sample.field(), options);
+    // Charges of both signs cancel, so the size of their energy is that of like charges.
+    Sample alike = sample;
+    std::ranges::transform(sample.charges, alike.charges.begin(), [](double q) { return fabs(q); });
+    std::ranges::transform(sample.c6, alike.c6.begin(), std::negate());
+    const Totals size = reference::forces(pairs, alike.field(), options).totals;
+    const auto check = [&](const reference::Forces& found, double tolerance) {
+      CHECK(relative_error(found.forces, expected.forces) < tolerance);
+      CHECK(relative_error(rows_of(found.totals), rows_of(expected.totals)) < tolerance);
+      for (int k = 0; k < 2; ++k) {
+        CHECK(std::abs(found.totals.energy[k] - expected.totals.energy[k]) <=
+              tolerance * size.energy[k]);
+      }
+    };
+    check(forces_of<double>(list, sample, options), 1e-9);
+    check(forces_of<float>(list, sample, options), 1e-4);
+  }
+}
+
+TEST_CASE("a caller's functor meets each pair once") {
+  for (int seed = 0; seed < 10; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(200 + seed);
+    const Sample sample = random_sample(random);
+    PairList list = sample.list();
+    const View<double* [3]> forces("forces", sample.atoms.size());
+    Totals totals;
+    traverse(ExecutionSpace(), list, upload(sample.atoms), Springs{}, forces, {.totals = &totals});
+    std::vector<Vector> expected(sample.atoms.size());
+    double energy = 0;
+    const auto pairs = sample.expected_pairs();
+    for (const auto& [i, j, d] : pairs) {
+      for (int k = 0; k < 3; ++k) {
+        expected[i][k] -= (i + j) * d[k];
+        expected[j][k] += (i + j) * d[k];
+        energy += (i + j) * d[k] * d[k] / 2;
+      }
+    }
+    CHECK(totals.energy[1] == static_cast<double>(pairs.size()));
+    CHECK(std::abs(totals.energy[0] - energy) <= 1e-12 * energy);
+    CHECK(relative_error(download(forces), expected) < 1e-9);
+  }
+}
+
+TEST_CASE("repeatable sums do not depend on the order of the work") {
+  const Sample sample = liquid();
+  const NonbondedOptions options = terms_for(0, 5);
+  // With one compute for each patch, urgency changes the order of the pages but not their content.
+  std::vector<Compute> computes = computes_of(sample.grid());
+  computes.resize(27);
+  RandomStream random(1);
+  const auto run = [&](ListOptions list_options) {
+    list_options.repeatable = true;
+    PairList list = sample.list(list_options);
+    const auto result = forces_of<float>(list, sample, options);
+    return std::tuple(result.forces, forces_of<double>(list, sample, options).forces,
+                      result.totals.energy, result.totals.virial);
+  };
+  const auto share = to_device(ExecutionSpace(), "computes", computes);
+  CHECK(run({.computes = share}) ==
+        run({.urgency = random_urgency(sample.grid(), random), .computes = share}));
+  const auto first = run({});
+  for (int repeat = 0; repeat < 5; ++repeat) {
+    CHECK(run({}) == first);
+  }
+  PairList list = sample.list({.repeatable = true});
+  for (const Vector& force : forces_of<double>(list, sample, options).forces) {
+    REQUIRE(std::fmod(force[0], 0x1p-32) == 0);
+  }
+}
+
+TEST_CASE("a traversal neither allocates nor fences globally") {
+  const ExecutionSpace exec;
+  const Sample sample = liquid();
+  PairList list = sample.list({.streaming = true});
+  const auto positions = upload(sample.atoms);
+  const Nonbonded terms(exec, sample.field(), terms_for(0, 5));
+  const View<float* [3]> forces("forces", 1000);
+  Totals totals;
+  const tercet::test::Listener listener;
+  compute_forces(exec, list, positions, terms, forces);
+  compute_forces(exec, list, positions, terms, forces, {&totals, [](int, auto) {}});
+  CHECK(tercet::test::Listener::allocations == 0);
+  CHECK(tercet::test::Listener::global_fences == 0);
+}
+
+TEST_CASE("a list that needs rebuilding gives NaN, and works again afterwards") {
+  Sample sample = liquid();
+  PairList list = sample.list();
+  const auto good = forces_of<double>(list, sample, terms_for(0, 5));
+  for (const double move : {0.26, std::nan("")}) {
+    Sample moved = sample;
+    moved.atoms[7][0] += move;
+    const auto bad = forces_of<double>(list, moved, terms_for(0, 5));
+    CHECK(std::isnan(bad.forces[500][1]));
+    CHECK(std::isnan(bad.totals.energy[0]));
+    CHECK(relative_error(forces_of<double>(list, sample, terms_for(0, 5)).forces, good.forces) <
+          1e-14);
+  }
+}
+
+TEST_CASE("streaming reports every patch once, with its final forces") {
+  for (int seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(300 + seed);
+    const Sample sample = random_sample(random);
+    PairList list =
+        sample.list({.urgency = random_urgency(sample.grid(), random), .streaming = true});
+    const auto expected = reference::forces(sample.expected_pairs(), sample.field(),
+                                            terms_for(0, sample.patches.cutoff));
+    for (int pass = 0; pass < 2; ++pass) {
+      CHECK(relative_error(stream(list, sample).forces, expected.forces) < 1e-9);
+    }
+  }
+}
+
+TEST_CASE("the nodes' shares add up, and other hosts' patches come first") {
+  const ExecutionSpace exec;
+  const Sample sample = liquid();
+  const PatchGrid grid = sample.grid();
+  Machine machine{.hosts = 3, .nodes_per_host = 1, .pes_per_node = 2};
+  const auto home_pe = place_patches(grid, machine, std::vector<Index>(27, 37));
+  std::vector<Vector> sum(1000);
+  for (; machine.master_pe < 6; machine.master_pe += 2) {
+    const auto patches = make_patches(exec, grid, machine, to_device(exec, "home", home_pe));
+    PairList list = sample.list({.urgency = urgency_keys(exec, patches),
+                                 .computes = computes_of_node(exec, grid, machine, home_pe),
+                                 .streaming = true});
+    const Streamed share = stream(list, sample);
+    for (int k = 0; k < 3000; ++k) {
+      sum[k / 3][k % 3] += share.forces[k / 3][k % 3];
+    }
+    // The order of the launch is exact, unlike that in which threads finish.
+    const auto runs = to_host(exec, list.state().pages.of_patch);
+    const auto described = to_host(exec, patches);
+    bool in_order = true;
+    for (const Patch& a : described) {
+      for (const Patch& b : described) {
+        in_order &=
+            !more_urgent(a, b) || runs[a.pid].first + runs[a.pid].count <= runs[b.pid].first;
+      }
+    }
+    CHECK(in_order);
+    if (exec.concurrency() == 1) {
+      CHECK(std::ranges::is_partitioned(share.pids,
+                                        [&](int pid) { return !described[pid].same_host; }));
+    }
+  }
+  const auto whole = reference::forces(sample.expected_pairs(), sample.field(), terms_for(0, 5));
+  CHECK(relative_error(sum, whole.forces) < 1e-9);
+}
+
+TEST_CASE("placement bisects hosts and deals a serpentine walk") {
+  const PatchGrid grid(Box({{20, 0, 0}, {0, 40, 0}, {0, 0, 10}}),
+                       {PatchAxis{.count = 2}, PatchAxis{.count = 4}, PatchAxis{}});
+  const std::vector<Index> even(8, 90);
+  CHECK(place_patches(grid, {.hosts = 2}, even) == std::vector{0, 0, 0, 0, 1, 1, 1, 1});
+  CHECK(place_patches(grid, {.pes_per_node = 4}, even) == std::vector{0, 3, 0, 3, 1, 2, 1, 2});
+  CHECK(place_patches(grid, {.hosts = 2}, std::vector<Index>{290, 290, 90, 90, 90, 90, 90, 90}) ==
+        std::vector{0, 0, 1, 1, 1, 1, 1, 1});
+  CHECK(std::ranges::max(place_patches(grid, {.hosts = 1000000}, even)) < 1000000);
+  CHECK_THROWS_WITH(place_patches(grid, {.hosts = 0}, even), ContainsSubstring("machine"));
+}
+
+TEST_CASE("bad terms and arguments are refused, and a callback may throw") {
+  const ExecutionSpace exec;
+  Sample sample = liquid();
+  PairList list = sample.list({.streaming = true});
+  const auto refuses = [&](const NonbondedOptions& options, const char* message) {
+    CHECK_THROWS_WITH(forces_of<float>(list, sample, options), ContainsSubstring(message));
+  };
+  refuses({.cutoff = 6}, "the list's cutoff");
+  refuses({.cutoff = 5, .lj = LennardJones::namd_switch, .switch_distance = 5}, "switch_distance");
+  refuses({.cutoff = 5, .ewald_alpha = 2}, "ewald_alpha");
+  refuses({.cutoff = 5, .coulomb = Coulomb::reaction_field, .dielectric = 0}, "dielectric");
+
+  const Nonbonded terms(exec, sample.field(), terms_for(0, 5));
+  const auto positions = upload(sample.atoms);
+  const View<double* [3]> forces("forces", 1000);
+  CHECK_THROWS_WITH(compute_forces(exec, list, positions, terms, positions),
+                    ContainsSubstring("overlaps"));
+  const Extras<double> failing{.on_ready = [](int, auto) { throw Error("no network"); }};
+  CHECK_THROWS_WITH(compute_forces(exec, list, positions, terms, forces, failing), "no network");
+  CHECK(relative_error(stream(list, sample).forces, download(forces)) < 1e-14);
+  PairList silent = sample.list();
+  CHECK_THROWS_WITH(compute_forces(exec, silent, positions, terms, forces, failing),
+                    ContainsSubstring("streaming"));
+  sample.types[3] = 1;
+  refuses({.cutoff = 5}, "for atom 3");
+}
+
+} // namespace tercet::md_sched::test

@@ -1,0 +1,144 @@
+#pragma once
+
+#include "helpers.hpp"
+
+#include <tercet/core/random.hpp>
+#include <tercet/md_sched/reference.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+/// Generated systems, and pair lists of host data.
+namespace tercet::md_sched::test {
+
+using tercet::detail::RandomStream;
+
+/// Atoms with a force field.
+struct Sample {
+  Box box;
+  std::vector<Vector> atoms;
+  PatchOptions patches;
+  std::vector<AtomPair> exclusions{};
+  std::vector<double> charges{};
+  std::vector<int> types{};
+  std::vector<double> c12{};
+  std::vector<double> c6{};
+
+  [[nodiscard]] ForceField field() const { return {charges, types, c12, c6}; }
+  [[nodiscard]] PatchGrid grid() const { return grid_for(box, atoms, patches); }
+  [[nodiscard]] std::vector<reference::Pair> expected_pairs() const {
+    return reference::pairs(box, atoms, patches.cutoff, exclusions);
+  }
+
+  /// A built list, with the sample's cutoff, skin and exclusions.
+  [[nodiscard]] PairList list(ListOptions options = {}) const {
+    const ExecutionSpace exec;
+    options.cutoff = patches.cutoff;
+    options.skin = patches.skin;
+    options.exclusions = to_device(exec, "exclusions", exclusions);
+    PairList list(exec, grid(), std::ssize(atoms), options);
+    build_list(exec, list, upload(atoms));
+    return list;
+  }
+};
+
+/// A tilted cell of 1 to 8 sites along each axis, any of which may be open or thinner than the
+/// cutoff. The atoms are jittered about the sites and then scattered over periodic images.
+inline Sample random_sample(RandomStream& random) {
+  const Indices sites{random.integer(1, 8), random.integer(1, 8), random.integer(3, 12)};
+  const auto tilt = [&](int n) { return random.real(-0.8, 0.8) * n; };
+  const Lattice lattice{{2.2 * sites[0], 0, 0},
+                        {tilt(sites[1]), 2.2 * sites[1], 0},
+                        {tilt(sites[2]), tilt(sites[2]), 2.2 * sites[2]}};
+  const auto often = [&] { return random.integer(0, 3) > 0; };
+  Sample sample{Box(lattice, {often(), often(), often()}),
+                {},
+                {.cutoff = random.real(3, 8),
+                 .skin = often() ? random.real(0.1, 1) : 0,
+                 .padding = often() ? 0 : 2.5,
+                 .two_away = {!often(), !often(), !often()},
+                 .min_atoms_per_patch = often() ? 0 : 40}};
+  const int count = sites[0] * sites[1] * sites[2];
+  const int type_count = often() ? random.integer(1, 6) : random.integer(17, 80);
+  for (int atom = 0; atom < count; ++atom) {
+    const Indices site{atom % sites[0], atom / sites[0] % sites[1], atom / sites[0] / sites[1]};
+    Vector fractional{};
+    for (int d = 0; d < 3; ++d) {
+      fractional[d] = (site[d] + random.real(-0.15, 0.15)) / sites[d] +
+                      (sample.box.periodic(d) ? random.integer(-2, 2) : 0);
+    }
+    sample.atoms.push_back(lattice.cartesian(fractional));
+    sample.charges.push_back(random.real(-1, 1));
+    sample.types.push_back(random.integer(0, type_count - 1));
+    for (const int step : {1, sites[0], random.integer(1, count)}) {
+      if (step % count != 0 && !often()) {
+        sample.exclusions.push_back({atom, (atom + step) % count});
+      }
+    }
+  }
+  for (int k = 0; k < type_count * type_count; ++k) {
+    const int unordered = k / type_count * (k % type_count) + k / type_count + k % type_count;
+    sample.c12.push_back(2000 * tercet::detail::random_unit(1, unordered));
+    sample.c6.push_back(100 * tercet::detail::random_unit(2, unordered));
+  }
+  return sample;
+}
+
+/// Moves each atom by just under half the skin.
+inline void jiggle(Sample& sample, RandomStream& random) {
+  for (Vector& atom : sample.atoms) {
+    const Vector way{random.real(-1, 1), random.real(-1, 1), random.real(-1, 1)};
+    for (int k = 0; k < 3; ++k) {
+      atom[k] += 0.499 * sample.patches.skin * way[k] / std::hypot(way[0], way[1], way[2]);
+    }
+  }
+}
+
+inline View<const std::uint64_t*> random_urgency(const PatchGrid& grid, RandomStream& random) {
+  std::vector<std::uint64_t> keys(grid.patch_count());
+  for (auto& key : keys) {
+    key = random.integer(0, 20);
+  }
+  return to_device(ExecutionSpace(), "urgency", keys);
+}
+
+template <class Real>
+std::vector<Vector> download(const View<Real* [3]>& forces) {
+  const auto flat = to_host(ExecutionSpace(), forces);
+  const std::size_t count = forces.extent(0);
+  std::vector<Vector> result(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    result[i] = {flat[i], flat[count + i], flat[2 * count + i]};
+  }
+  return result;
+}
+
+template <class Real>
+reference::Forces forces_of(PairList& list, const Sample& sample, const NonbondedOptions& options) {
+  const ExecutionSpace exec;
+  const View<Real* [3]> forces("forces", sample.atoms.size());
+  Totals totals;
+  compute_forces(exec, list, upload(sample.atoms), Nonbonded(exec, sample.field(), options), forces,
+                 {.totals = &totals});
+  return {download(forces), totals};
+}
+
+/// ‖a - b‖ / ‖b‖, which is NaN if a is.
+inline double relative_error(std::span<const Vector> a, std::span<const Vector> b) {
+  REQUIRE(a.size() == b.size());
+  double error = 0;
+  double size = 1e-300;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    for (int k = 0; k < 3; ++k) {
+      error += (a[i][k] - b[i][k]) * (a[i][k] - b[i][k]);
+      size += b[i][k] * b[i][k];
+    }
+  }
+  return std::sqrt(error / size);
+}
+
+inline std::span<const Vector> rows_of(const Totals& totals) {
+  return {totals.virial.data(), 3};
+}
+
+} // namespace tercet::md_sched::test
