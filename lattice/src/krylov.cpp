@@ -93,7 +93,9 @@ public:
       if (!is_usable(beta) || !is_usable(weight)) {
         break;
       }
-      if (renewing) {
+      if (renewing && true_norm_ > 2 * std::sqrt(square)) {
+        copy(exec_, z, p); // r is mostly new, and the old direction would jam the iteration
+      } else if (renewing) {
         combine(exec_, {{weight, z}, {beta, p}}, p);
       } else {
         axpy_xpay(exec_, alpha, p, data_.correction, z, beta);

@@ -90,12 +90,16 @@ TEST_CASE("lattice spectrum gives MILC's clover pion, at rest and moving", "[dat
   const Answer answer{"milc_clover"};
   answer.check_pion(run_lattice(spectrum_words(answer.gauge(),
                                                "--kappa 0.1 --csw 1.2 --normalisation milc "
-                                               "--boundary 1 1 1 1 --gaussian 1.5 --momenta 1 0 0",
+                                               "--boundary 1 1 1 1 --gaussian 1.5 "
+                                               "--momenta 1 0 0 0 1 0 0 0 1",
                                                {"-o", folder.path("c.npy")})));
-  const Numbers got = io::read_npy(folder.path("c.npy")).values<Complex>({1, 4, 17});
+  const Numbers got = io::read_npy(folder.path("c.npy")).values<Complex>({3, 4, 17});
   for (int t = 0; t < 4; ++t) {
-    CHECK(std::abs(got[17 * t + 15].real() / answer["pion_p100_cos/" + std::to_string(t)] - 1) <
-          answer["tolerance"]);
+    // MILC averages over the three directions.
+    const auto pion = [&](int direction) { return got[17 * (4 * direction + t) + 15].real(); };
+    CHECK(
+        std::abs((pion(0) + pion(1) + pion(2)) / 3 / answer["pion_p100_cos/" + std::to_string(t)] -
+                 1) < answer["tolerance"]);
   }
 }
 
