@@ -9,7 +9,8 @@ namespace {
 
 // With this roughness and mass, a solve on a large lattice takes several hundred iterations.
 constexpr double link_spread = 0.3;
-constexpr double light_mass = -0.47;
+constexpr double light_mass = -0.23;
+constexpr int iteration_limit = 3000;
 
 class SolverBench {
 public:
@@ -56,7 +57,9 @@ public:
       return;
     }
     const lattice::Solver solver(exec_, gauge(), lattice::chroma_parameters(light_mass),
-                                 {method, precision_named(storage)});
+                                 {.method = method,
+                                  .precision = precision_named(storage),
+                                  .max_iterations = iteration_limit});
     const lattice::Field x = solver.dirac_operator().make_field(exec_, "tercet::cli::x");
     make_source(exec_, {}, 0, 0, x);
     lattice::SolveResult result;
