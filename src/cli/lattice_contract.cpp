@@ -74,7 +74,8 @@ lattice::Field field_of(const ExecutionSpace& exec, const io::Array& array,
   const auto numbers = array.values<std::complex<double>>();
   require_finite<Real>(array.name(), array.shape(), numbers);
   const std::vector<Kokkos::complex<double>> aligned(numbers.begin(), numbers.end());
-  lattice::Field field(exec, "tercet::cli::field", geometry_of_sites(array), precision_named(storage), 4);
+  lattice::Field field(exec, "tercet::cli::field", geometry_of_sites(array),
+                       precision_named(storage), 4);
   lattice::import_field(exec, to_device(exec, "tercet::cli::numbers", aligned), field);
   return field;
 }
