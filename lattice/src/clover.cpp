@@ -76,7 +76,11 @@ struct CloverKernel {
   }
 
   KOKKOS_FUNCTION void operator()(Index cb) const {
-    CloverBlock blocks[2] = {};
+    CloverBlock blocks[2];
+    // nvcc 13.0 constructs only the first block, even with "= {}".
+    for (int i = 0; i < 72; ++i) {
+      blocks[i / 36][i / 6 % 6][i % 6] = 0;
+    }
     TERCET_NO_UNROLL
     for (int plane = 0; plane < 6; ++plane) {
       const ColourMatrix f = leaves(links.torus.geometry.lex({parity, cb}), plane);
