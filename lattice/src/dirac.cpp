@@ -22,7 +22,7 @@ struct DiracPass {
 
 /// The largest divisor of a time slice's packs whose links and spinors fit a cache twice over.
 inline Index tile_packs_of(Index slice_packs, int lanes) {
-  Index packs = std::min<Index>(slice_packs, (on_gpu ? 4096 : 2048) / lanes);
+  Index packs = std::min<Index>(slice_packs, (on_gpu ? 16384 : 2048) / lanes);
   while (slice_packs % packs != 0) {
     --packs;
   }
@@ -61,7 +61,7 @@ void launch_dirac(const ExecutionSpace& exec, const DiracData& data, const Dirac
   const bool tiled = slice % Kernel::lanes == 0;
   kernel.slice_packs = tiled ? slice / Kernel::lanes : packs;
   kernel.tile_packs = tiled ? tile_packs_of(kernel.slice_packs, Kernel::lanes) : packs;
-  using Bounds = Kokkos::LaunchBounds<128, !bounds_count_teams ? 1 : sizeof(Storage) == 8 ? 3 : 4>;
+  using Bounds = Kokkos::LaunchBounds<128, !bounds_count_teams ? 1 : sizeof(Storage) == 8 ? 2 : 4>;
   Kokkos::parallel_for("tercet::lattice::dirac", by_argument(RangePolicy<Bounds>(exec, 0, packs)),
                        kernel);
 }

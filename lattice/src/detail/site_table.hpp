@@ -52,7 +52,7 @@ public:
       TERCET_UNROLL
       for (int v = 0; v < ceil_div(Count, +width); ++v) {
         Real part[width];
-        decode(start_[(first / width + v) * sites], part);
+        decode(start_ + (first / width + v) * sites, part);
         TERCET_UNROLL
         for (int j = 0; j < width; ++j) {
           if (const int k = v * width + j - first % width; k >= 0 && k < Count) {
@@ -72,15 +72,15 @@ public:
   }
 
 private:
-  KOKKOS_FORCEINLINE_FUNCTION static void decode(const Vector<Storage, width>& stored,
+  KOKKOS_FORCEINLINE_FUNCTION static void decode(const Vector<Storage, width>* stored,
                                                  Real (&part)[width]) {
     if constexpr (is_fixed_point<Storage>) {
-      const auto words = reinterpret_cast<const Words<width / 2>&>(stored);
+      const auto words = load_once(reinterpret_cast<const Words<width / 2>*>(stored));
       for (int j = 0; j < width; ++j) {
         part[j] = from_part_of_word<Storage>(words.numbers[j / 2], j % 2);
       }
     } else {
-      const Vector<Storage, width> vector = stored;
+      const Vector<Storage, width> vector = load_once(stored);
       for (int j = 0; j < width; ++j) {
         part[j] = vector.numbers[j];
       }

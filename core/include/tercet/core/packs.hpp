@@ -212,6 +212,17 @@ KOKKOS_FORCEINLINE_FUNCTION void store_past_cache(void* to, V value) {
 #endif
 }
 
+/// Loads 8 or 16 aligned bytes that will not be read again, so that a cache may drop them first.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* from) {
+#if defined(__CUDA_ARCH__)
+  using Words = std::conditional_t<sizeof(T) == 8, uint2, uint4>;
+  return Kokkos::bit_cast<T>(__ldcs(reinterpret_cast<const Words*>(from)));
+#else
+  return *from;
+#endif
+}
+
 /// Starts to fetch, into a cache below the nearest, the line that lies `bytes` after an address. On
 /// a CPU it need not exist.
 KOKKOS_FORCEINLINE_FUNCTION void read_ahead([[maybe_unused]] const void* address,
