@@ -3,6 +3,7 @@
 // Sorts each patch's atoms into nearly cubic clusters: along a into slabs, each slab along b into
 // columns, and each column along c. Directions alternate, so that neighbouring clusters stay close.
 
+#include <tercet/core/unroll.hpp>
 #include <tercet/md_sched/detail/list_format.hpp>
 #include <tercet/md_sched/patch_grid.hpp>
 
@@ -29,15 +30,18 @@ struct Bounds {
   Quad<float> half;
 };
 
-/// The bounds of `count` slots, one or more.
+/// The bounds of 1 to Most slots. A fixed number of loads lets a GPU make them all at once.
+template <int Most>
 KOKKOS_INLINE_FUNCTION Bounds bounds_of(const View<float* [3]>& xyz, int first, int count) {
   float centre[3];
   float half[3];
+  TERCET_GPU_UNROLL
   for (int c = 0; c < 3; ++c) {
     float low = xyz(first, c);
     float high = low;
-    for (int k = 1; k < count; ++k) {
-      const float value = xyz(first + k, c);
+    TERCET_GPU_UNROLL
+    for (int k = 1; k < Most; ++k) {
+      const float value = xyz(first + (k < count ? k : 0), c);
       low = value < low ? value : low;
       high = value > high ? value : high;
     }
@@ -178,7 +182,7 @@ struct PrepareSearch {
       const int pid = slots.patch(i);
       const int first = static_cast<int>(i) * block_size;
       const int left = slots.begin(pid) + slots.count(pid) - first;
-      bounds(i) = bounds_of(xyz, first, Kokkos::clamp(left, 1, +block_size));
+      bounds(i) = bounds_of<block_size>(xyz, first, Kokkos::clamp(left, 1, +block_size));
     }
     if (i < static_cast<Index>(links.slot.size())) {
       links.slot(i) = slots.begin(links.patch(i));

@@ -3,6 +3,7 @@
 // What follows the search: the pages are put in order, and the excluded pairs are struck out.
 // Neither happens if the pages did not fit.
 
+#include <tercet/core/atomics.hpp>
 #include <tercet/core/radix_sort.hpp>
 #include <tercet/md_sched/detail/list_format.hpp>
 #include <tercet/md_sched/pair_list.hpp>
@@ -91,7 +92,7 @@ struct StrikeExclusions {
           static_cast<std::uint32_t>((link - page.first_link) << Entry::place_bits | place);
       std::uint32_t* entries = pages.entries_of(page);
       // Other threads change masks meanwhile, but never the bits that are compared.
-      const auto key = [&](int at) { return Kokkos::atomic_load(entries + at) >> cluster_size; };
+      const auto key = [&](int at) { return load_relaxed(entries[at]) >> cluster_size; };
       if (key(page.count - 1) < wanted) {
         continue;
       }

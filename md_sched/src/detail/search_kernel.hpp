@@ -17,7 +17,7 @@ inline constexpr Index overfull_mark = Index{1} << 36;
 /// names the cluster's previous page.
 struct SearchPartners {
   static constexpr int warps_per_team = 4;
-  static constexpr int resident_teams = 5;
+  static constexpr int resident_teams = 6;
   static constexpr int items_per_turn = 16;
 
   struct Scratch {
@@ -82,7 +82,8 @@ struct SearchPartners {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cluster load_cluster(int id, int place,
                                                                  int size) const {
-    Cluster cluster{bounds_of(xyz, id * cluster_size, size), {}, place, (1U << size) - 1};
+    Cluster cluster{
+        bounds_of<cluster_size>(xyz, id * cluster_size, size), {}, place, (1U << size) - 1};
     TERCET_UNROLL
     for (int i = 0; i < cluster_size; ++i) {
       const int slot = id * cluster_size + (i < size ? i : 0);

@@ -3,6 +3,7 @@
 // Both ends of the queue of complete patches. No thread of the kernel ever waits: whichever warp
 // arrives last at a counter does the work that the counter guards.
 
+#include <tercet/core/atomics.hpp>
 #include <tercet/core/unroll.hpp>
 #include <tercet/md_sched/detail/force_sums.hpp>
 
@@ -24,9 +25,7 @@ public:
   /// Each patch gets one such call for each of its pages, and one more, so that a patch without
   /// pages is reported too.
   TERCET_CPU_NOINLINE void arrive(int pid) const {
-    Kokkos::memory_fence();
-    Warp::sync();
-    if (Warp::ballot(Warp::rank() == 0 && is_last(completion_.pages_left(pid))) == 0) {
+    if (!warp_counts_down(completion_.pages_left(pid))) {
       return;
     }
     Kokkos::memory_fence();
