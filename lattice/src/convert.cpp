@@ -81,6 +81,9 @@ struct ArrayKernel : StagedKernel<typename Number::value_type, 3 * Spins> {
         exchange_with_planes(sites, values);
       } else {
         exchange_with_stage(stage, place, values);
+        if constexpr (importing) {
+          stage.fetch_later(array.data(), order.map, place);
+        }
       }
       if constexpr (importing) {
         rotation.apply(values);

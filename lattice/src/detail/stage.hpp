@@ -104,7 +104,8 @@ public:
     } else {
       Lanes<Real> packs[] = {value.re, value.im};
       zip<lanes>(packs);
-      std::memcpy(&numbers_[n][place], packs, sizeof(packs));
+      store_pack<lanes>(numbers_[n][place].numbers, packs[0]);
+      store_pack<lanes>(numbers_[n][place + lanes / 2].numbers, packs[1]);
     }
   }
 
@@ -113,8 +114,8 @@ public:
       const Number number = numbers_[n][place];
       return {number.numbers[0], number.numbers[1]};
     } else {
-      Lanes<Real> packs[2];
-      std::memcpy(packs, &numbers_[n][place], sizeof(packs));
+      Lanes<Real> packs[] = {load_pack<Real, lanes>(numbers_[n][place].numbers),
+                             load_pack<Real, lanes>(numbers_[n][place + lanes / 2].numbers)};
       unzip<lanes>(packs);
       return {packs[0], packs[1]};
     }
@@ -133,6 +134,19 @@ public:
       for_each_number(map, [&](int /*turn*/, Number& staged, Index at) { staged = from[at]; });
     }
     Warp::sync();
+  }
+
+  /// A CPU fetches one pack's share of a later group, so that memory is busy while it computes.
+  KOKKOS_FORCEINLINE_FUNCTION void fetch_later(const Kokkos::complex<Real>* array,
+                                               const ArrayMap& map, int place) const {
+    if (on_gpu || map.column_stride != 1) {
+      return;
+    }
+    for (int slot = place; slot < place + lanes && starts_[slot] >= 0; ++slot) {
+      for (std::size_t byte = 0; byte < Count * sizeof(Number); byte += cache_line) {
+        read_ahead(array + starts_[slot], size * Count * sizeof(Number) + byte);
+      }
+    }
   }
 
   /// Copies or adds to the array. The whole warp calls this, after `locate` and `put`.
