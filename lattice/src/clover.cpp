@@ -94,7 +94,7 @@ struct CloverKernel {
     TERCET_NO_UNROLL
     for (int b = 0; b < 2; ++b) {
       write(blocks[b], 0, &term(clover_block_reals * b, cb));
-      if (inverse.size() > 0) {
+      if (inverse.span() > 0) {
         for (int k = 0; k < 6; ++k) {
           blocks[b][k][k] += diagonal;
         }

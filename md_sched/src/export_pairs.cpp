@@ -35,7 +35,7 @@ struct VisitPairs {
 
   KOKKOS_FUNCTION void operator()(Index index) const {
     const Page page = pages.in_order(index);
-    const bool writing = output.atoms.size() > 0;
+    const bool writing = output.atoms.span() > 0;
     Index next = writing ? first_pair(index) : 0;
     for (int k = 0; k < page.count; ++k) {
       const Entry entry{pages.entries_of(page)[k]};
@@ -59,7 +59,7 @@ struct VisitPairs {
 
   KOKKOS_FUNCTION void write(Index at, int i, int j, const Vector& d) const {
     output.atoms(at) = {Kokkos::min(i, j), Kokkos::max(i, j)};
-    if (output.separations.size() > 0) {
+    if (output.separations.span() > 0) {
       const double sign = i <= j ? 1 : -1;
       output.separations(at) = {sign * d[0], sign * d[1], sign * d[2]};
     }

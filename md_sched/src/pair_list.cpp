@@ -229,7 +229,7 @@ PairList::PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom
     detail::check_density(list);
   }
   std::vector<std::uint64_t> urgency(list.patch_count);
-  if (options.urgency.size() > 0) {
+  if (options.urgency.span() > 0) {
     detail::require_size("urgency", options.urgency, list.patch_count);
     urgency = to_host(exec, options.urgency);
   }

@@ -134,7 +134,7 @@ TEST_CASE("md schedule counts pairs, places patches and plots them") {
   const auto result = run_program(
       {"md", "schedule", in, "--cutoff=4.5", "--hosts=2", "--pes=2", "--plot", plot, "--json"});
   REQUIRE(result.status == 0);
-  CHECK(result.number("/pairs") == 1000 * (6 + 12) / 2);
+  CHECK(result.number("/pairs") == 1000 * (6 + 12) / 2.0);
   CHECK(result.number("/node_computes") < result.number("/computes"));
   CHECK(result.number("/off_host_patches") > 0);
   CHECK(result.number("/orders/0/off_host_ready") <= 1);
