@@ -92,6 +92,7 @@ ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions&
   detail::require_size("positions", positions, 3 * state.atom_count);
   bin_atoms(exec, builder.binning, builder.grid, positions, state.slots.binned, state.slots.first);
   state.built = false;
+  state.completion.idle_sent_as = 0;
   detail::make_clusters(exec, state, positions);
   const Index pages = detail::fill_pages(exec, state);
   detail::require(pages < detail::overfull_mark, "positions: expected at most ",

@@ -202,6 +202,28 @@ TEST_CASE("streaming reports every patch once, with its final forces") {
   }
 }
 
+TEST_CASE("untouched patches are reported afresh after a build or a change of precision") {
+  const ExecutionSpace exec;
+  Sample sample = liquid();
+  PairList list = sample.list(
+      {.computes = to_device(exec, "share", std::vector{Compute{}}), .streaming = true});
+  const auto stream_as = [&]<class Real>(const Sample& state, Real /*precision*/) {
+    compute_forces(exec, list, upload(state.atoms), Nonbonded(exec, state.field(), terms_for(0, 5)),
+                   View<Real* [3]>("forces", state.atoms.size()), { .on_ready = [](int, auto) {} });
+  };
+  Sample stale = sample;
+  stale.atoms[7][0] += 1;
+  stream_as(stale, 0.0);
+  const Streamed first = stream(list, sample);
+  CHECK(std::ranges::count(first.forces, Vector{}) ==
+        std::ssize(sample.atoms) - std::ssize(bins_of(sample.grid(), sample.atoms)[0]));
+  stream_as(sample, 0.0F);
+  CHECK(relative_error(stream(list, sample).forces, first.forces) < 1e-14);
+  std::ranges::reverse(sample.atoms);
+  build_list(exec, list, upload(sample.atoms));
+  stream(list, sample);
+}
+
 TEST_CASE("the nodes' shares add up, and other hosts' patches come first") {
   const ExecutionSpace exec;
   const Sample sample = liquid();

@@ -37,6 +37,9 @@ struct Completion {
   View<int*> queue_length;
   PinnedView<int> queue;                // [patch]: complete pids; -1 where there is none yet
   PinnedView<AtomForce<double>> forces; // in the order of Slots::binned
+  /// The sizeof(Real) in which `forces` already holds the zeros of the patches that no compute
+  /// touches; 0 after a build.
+  std::size_t idle_sent_as = 0;
 };
 
 struct Builder;

@@ -52,6 +52,9 @@ private:
     Warp::sync();
     auto* forces = reinterpret_cast<AtomForce<Real>*>(completion_.forces.data());
     const auto end = static_cast<int>(first_(pid + 1));
+    // Zeros that the host already has would hold up the urgent patches on the bus.
+    const bool idle = completion_.arrivals(pid) == 1 && first_link_(pid) == first_link_(pid + 1);
+    const bool copying = !idle || completion_.idle_sent_as != sizeof(Real);
     TERCET_NO_UNROLL
     for (Index first = first_(pid) + Warp::rank(); first < end; first += batch * warp_width) {
       const int count = ceil_div(static_cast<int>(end - first), +warp_width);
@@ -63,7 +66,10 @@ private:
       output_.write(records, count);
       TERCET_UNROLL
       for (int k = 0; k < batch; ++k) {
-        if (k < count) {
+        if (copying && k < count) {
+          if (idle) {
+            records[k].force = {}; // they outlast a traversal that gives NaN
+          }
           forces[first + k * warp_width] = records[k];
         }
       }

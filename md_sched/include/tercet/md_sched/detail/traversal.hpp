@@ -134,6 +134,7 @@ void run_traversal(const ExecutionSpace& exec, ListState& list, const Positions&
     run_pages<false>(exec, list, potential, output, listening);
   }
   if (listening != nullptr) {
+    list.completion.idle_sent_as = sizeof(Real);
     receiver.finish(exec);
   } else {
     Kokkos::parallel_for("tercet::md_sched::traverse::write",
