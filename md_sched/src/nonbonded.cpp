@@ -1,3 +1,4 @@
+#include "detail/cutoff.hpp"
 #include "detail/nonbonded_potential.hpp"
 
 #include <tercet/md_sched/detail/traversal.hpp>
@@ -71,8 +72,7 @@ Series to_powers(const std::vector<double>& chebyshev, int terms) {
 
 void check_terms(const NonbondedOptions& options) {
   const double rc = options.cutoff;
-  require(rc >= cutoff_tie && rc <= max_length, "cutoff: expected ", cutoff_tie, " to ", max_length,
-          " Å, got ", rc);
+  require_cutoff(rc);
   require(options.lj == LennardJones::plain ||
               (options.switch_distance >= 0 && options.switch_distance < rc),
           "switch_distance: expected 0 to below the cutoff of ", rc, " Å, got ",

@@ -3,6 +3,7 @@
 #include <tercet/md_sched/pair_list.hpp>
 
 #include "detail/builder.hpp"
+#include "detail/cutoff.hpp"
 #include "detail/text.hpp"
 
 #include <tercet/core/views.hpp>
@@ -25,8 +26,7 @@ void make(const ExecutionSpace& exec, ViewType& view, const char* name, Index co
 }
 
 void check_range(const PatchGrid& grid, const ListOptions& options) {
-  require(options.cutoff >= cutoff_tie && options.cutoff <= max_length, "cutoff: expected ",
-          cutoff_tie, " to ", max_length, " Å, got ", options.cutoff);
+  require_cutoff(options.cutoff);
   require(options.skin >= 0 && options.skin <= max_length, "skin: expected 0 to ", max_length,
           " Å, got ", options.skin);
   for (int d = 0; d < 3; ++d) {

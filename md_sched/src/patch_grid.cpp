@@ -1,5 +1,6 @@
 #include <tercet/md_sched/patch_grid.hpp>
 
+#include "detail/cutoff.hpp"
 #include "detail/text.hpp"
 
 #include <tercet/core/launch.hpp>
@@ -122,8 +123,7 @@ struct Sizing {
 };
 
 void check_options(const PatchOptions& options) {
-  require(options.cutoff >= 1 / max_length && options.cutoff <= max_length, "cutoff: expected ",
-          1 / max_length, " to ", max_length, " Å, got ", options.cutoff);
+  detail::require_cutoff(options.cutoff);
   for (const auto& [name, value] :
        {std::pair{"skin", options.skin}, std::pair{"padding", options.padding},
         std::pair{"margin", options.margin}}) {
