@@ -80,7 +80,9 @@ std::string schedule(const io::Structure& structure, const ScheduleArguments& ar
   const Timelines timelines = measure_timelines(exec, grid, positions, options, machine,
                                                 place_patches(grid, machine, atoms_per_patch));
   report_timelines(timelines, report);
-  return plot_timelines(timelines, std::filesystem::path(args.input).filename());
+  return args.plot.empty()
+             ? ""
+             : plot_timelines(timelines, std::filesystem::path(args.input).filename());
 }
 
 void run_schedule(const ScheduleArguments& args, Report& report) {

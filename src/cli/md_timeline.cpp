@@ -26,17 +26,14 @@ Timeline time_pass(const ExecutionSpace& exec, const md::PatchGrid& grid,
 
   constexpr int runs = 5;
   std::vector<Timeline> timelines(runs, {std::vector<double>(grid.patch_count()), 0, unstreamed});
-  std::vector<std::pair<double, int>> by_length;
-  for (int run = 0; run < runs; ++run) {
-    Timeline& timeline = timelines[run];
+  for (Timeline& timeline : timelines) {
     const Kokkos::Timer timer;
     compute_forces(exec, list, positions, terms, forces,
                    {.on_ready = [&](int pid, auto) { timeline.ready[pid] = timer.seconds(); }});
     timeline.total = timer.seconds();
-    by_length.emplace_back(timeline.total, run);
   }
-  std::ranges::sort(by_length);
-  return timelines[by_length[runs / 2].second];
+  std::ranges::sort(timelines, {}, &Timeline::total);
+  return timelines[runs / 2];
 }
 
 bool off_host(const md::Patch& patch) {
