@@ -117,11 +117,11 @@ void mesons(const ExecutionSpace& exec, const Plan& plan, const Propagator& anti
   detail::require(quark.precision() == antiquark.precision(),
                   "quark: expected the precision of antiquark, ", antiquark.precision(), ", got ",
                   quark.precision());
-  const detail::Columns first(antiquark);
-  const detail::Columns second(quark);
-  detail::sum_over_slices(
-      "tercet::lattice::mesons", exec, plan, detail::MesonSums{first, second, first == second},
-      detail::meson_weights(options.channels, quark.basis()), out, options.update);
+
+  detail::sum_over_slices("tercet::lattice::mesons", exec, plan,
+                          detail::MesonSums{detail::Columns(antiquark), detail::Columns(quark)},
+                          detail::meson_weights(options.channels, quark.basis()), out,
+                          options.update);
 }
 
 void nucleon(const ExecutionSpace& exec, const Plan& plan, const Propagator& quark,

@@ -5,7 +5,7 @@
 
 #include <tercet/lattice/propagator.hpp>
 
-#include "any_field.hpp"
+#include "pack_components.hpp"
 
 namespace tercet::lattice::detail {
 
@@ -74,18 +74,19 @@ struct MesonSums {
 
   Columns antiquark;
   Columns quark;
-  bool same;
+  bool same = antiquark == quark;
+  bool plain = PackComponent<double>::serves(antiquark(0, 0), quark(0, 0));
 
-  /// Both arguments hold, at 3 * b + c, the component with the sink spin b ^ d and sink colour c of
-  /// the column with the source spin b.
-  template <class Diagonal>
+  /// Both arguments hold, at Colours * b + c, the component with the sink spin b ^ d and sink
+  /// colour c of the column with the source spin b.
+  template <int Colours, class Diagonal>
   KOKKOS_FORCEINLINE_FUNCTION static void add(Sum (&sums)[4], const Diagonal& a,
                                               const Diagonal& s) {
     TERCET_UNROLL
     for (int b = 0; b < 4; ++b) {
       TERCET_UNROLL
       for (int flip = 0; flip < 4; ++flip) {
-        add_colour_sum(sums[flip], a, b, s, b ^ flip);
+        add_colour_sum<Colours>(sums[flip], a, b, s, b ^ flip);
       }
     }
   }
@@ -111,12 +112,44 @@ struct MesonSums {
           s[i] =
               load_component<Storage>(meson.quark(i / 3, colour), site.parity, site.cb, component);
         }
-        add(sums, a, s);
+        add<3>(sums, a, s);
       }
     }
   };
 
-  /// A CPU loads whole columns, and picks from them.
+  /// A CPU takes a full pack in a default format straight from memory. While it computes one source
+  /// colour it fetches the next, since no hardware follows 288 streams.
+  template <class Storage>
+  KOKKOS_FORCEINLINE_FUNCTION void add_from_memory(SitePack sites, Sum (&sums)[4][4]) const {
+    TERCET_NO_UNROLL
+    for (int colour = 0; colour < 3; ++colour) {
+      const int next = (colour + 1) % 3;
+
+      TERCET_NO_UNROLL
+      for (int d = 0; d < 4; ++d) {
+        Sum running[] = {sums[d][0], sums[d][1], sums[d][2], sums[d][3]};
+        TERCET_NO_UNROLL
+        for (int c = 0; c < 3; ++c) {
+          Sum a[4];
+          Sum s[4];
+          TERCET_UNROLL
+          for (int b = 0; b < 4; ++b) {
+            const PackComponent<Storage> component(quark(0, 0), sites, 3 * (b ^ d) + c);
+            a[b] = component.load(antiquark(b, colour));
+            s[b] = component.load(quark(b, colour));
+            component.fetch(antiquark(b, next), next == 0 ? 1 : 0);
+            component.fetch(quark(b, next), next == 0 ? 1 : 0);
+          }
+          add<1>(running, a, s);
+        }
+        for (int flip = 0; flip < 4; ++flip) {
+          sums[d][flip] = running[flip];
+        }
+      }
+    }
+  }
+
+  /// For any other pack, it loads whole columns and picks from them.
   struct Picked {
     const Column* columns;
     int d;
@@ -126,31 +159,40 @@ struct MesonSums {
     }
   };
 
-  template <class Put>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int part, const Put& put) const {
-    Sum sums[4 / parts][4] = {};
-    if constexpr (on_gpu) {
-      with_storage(quark.precision(), OneDiagonal{*this, sites, part, sums[0]});
-    } else {
-      TERCET_NO_UNROLL
-      for (int colour = 0; colour < 3; ++colour) {
-        Column a[4];
-        Column s[4];
-        for (int b = 0; b < 4; ++b) {
-          load(quark(b, colour), sites, s[b]);
-          if (!same) {
-            load(antiquark(b, colour), sites, a[b]);
-          }
-        }
-        TERCET_NO_UNROLL
-        for (int d = 0; d < 4 / parts; ++d) {
-          Sum running[] = {sums[d][0], sums[d][1], sums[d][2], sums[d][3]};
-          add(running, Picked{same ? s : a, d}, Picked{s, d});
-          for (int flip = 0; flip < 4; ++flip) {
-            sums[d][flip] = running[flip];
-          }
+  KOKKOS_FORCEINLINE_FUNCTION void add_from_columns(SitePack sites, Sum (&sums)[4][4]) const {
+    TERCET_NO_UNROLL
+    for (int colour = 0; colour < 3; ++colour) {
+      Column a[4];
+      Column s[4];
+      for (int b = 0; b < 4; ++b) {
+        load(quark(b, colour), sites, s[b]);
+        if (!same) {
+          load(antiquark(b, colour), sites, a[b]);
         }
       }
+      TERCET_NO_UNROLL
+      for (int d = 0; d < 4; ++d) {
+        Sum running[] = {sums[d][0], sums[d][1], sums[d][2], sums[d][3]};
+        add<3>(running, Picked{same ? s : a, d}, Picked{s, d});
+        for (int flip = 0; flip < 4; ++flip) {
+          sums[d][flip] = running[flip];
+        }
+      }
+    }
+  }
+
+  template <class Put>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int part, const Put& put) const {
+    Sum sums[4][4] = {};
+    [[maybe_unused]] const bool direct = sites.count == lane_count<double> && plain;
+    if constexpr (on_gpu) {
+      with_storage(quark.precision(), OneDiagonal{*this, sites, part, sums[0]});
+    } else if (direct && quark.precision() == Precision::float64) {
+      add_from_memory<double>(sites, sums);
+    } else if (direct) {
+      add_from_memory<float>(sites, sums);
+    } else {
+      add_from_columns(sites, sums);
     }
     for (int i = 0; i < count / parts; ++i) {
       put(4 * (i % 4) + i / 4 + part, sums[i / 4][i % 4]);

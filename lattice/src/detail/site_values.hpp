@@ -64,12 +64,12 @@ struct SiteValues {
 };
 
 /// sum += the sum over colours c of conj(x[mu][c]) * y[nu][c]: the step of every contraction.
-template <class V, class Values>
+template <int Colours = 3, class V, class Values>
 KOKKOS_FORCEINLINE_FUNCTION void add_colour_sum(Pair<V>& sum, const Values& x, int mu,
                                                 const Values& y, int nu) {
   TERCET_UNROLL
-  for (int colour = 0; colour < 3; ++colour) {
-    sum.add_conjugate_product(x[3 * mu + colour], y[3 * nu + colour]);
+  for (int colour = 0; colour < Colours; ++colour) {
+    sum.add_conjugate_product(x[Colours * mu + colour], y[Colours * nu + colour]);
   }
 }
 

@@ -108,12 +108,15 @@ struct Warp {
   }
 };
 
-/// Starts to bring an address into the nearest cache.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
+/// Starts to bring what lies `bytes` after an address into the nearest cache. On a CPU it need not
+/// exist.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
+                                          [[maybe_unused]] std::size_t bytes = 0) {
 #if defined(__CUDA_ARCH__)
-  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(static_cast<const char*>(address) + bytes));
 #elif !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
-  __builtin_prefetch(address);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
 #endif
 }
 
