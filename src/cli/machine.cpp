@@ -6,6 +6,7 @@
 #include <Kokkos_SIMD.hpp>
 
 #include <algorithm>
+#include <limits>
 
 namespace tercet::cli {
 namespace {
@@ -92,13 +93,18 @@ double measure_copy_bandwidth() {
   const auto from = detail::allocate<double*>(exec, "tercet::cli::copy::from", count);
   const auto to = detail::allocate<double*>(exec, "tercet::cli::copy::to", count);
   Kokkos::deep_copy(exec, from, 1.0);
-  // Which of the two is faster depends on the backend.
-  const double library = best_seconds([&] { Kokkos::deep_copy(exec, to, from); });
-  const double kernel = best_seconds([&] {
+  const auto by_library = [&] { Kokkos::deep_copy(exec, to, from); };
+  const auto by_kernel = [&] {
     Kokkos::parallel_for("tercet::cli::copy", detail::RangePolicy<>(exec, 0, count),
                          Copy{from, to});
-  });
-  return 2.0 * bytes / std::min(library, kernel);
+  };
+  // After memory is freed, an H100 copies 14% slower for about 3 ms for each gigabyte.
+  constexpr double settling_seconds = 0.4;
+  double best = std::numeric_limits<double>::infinity();
+  for (const Kokkos::Timer timer; timer.seconds() < settling_seconds;) {
+    best = std::min({best, best_seconds(by_library), best_seconds(by_kernel)});
+  }
+  return 2.0 * bytes / best;
 }
 
 double measure_fma_rate() {
