@@ -1,20 +1,13 @@
 #include <tercet/md_sched/binning.hpp>
 
-#include "detail/first_fault.hpp"
+#include "detail/binner.hpp"
 #include "detail/text.hpp"
-
-#include <tercet/core/radix_sort.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <bit>
 
 namespace tercet::md_sched {
-
-struct detail::BinningState {
-  RadixSorter<std::uint32_t> sorter;
-  FirstFault fault;
-};
 
 namespace {
 
@@ -60,11 +53,37 @@ struct WriteBins {
 
 } // namespace
 
+detail::BinningState::BinningState(const ExecutionSpace& exec, Index atom_capacity)
+    : sorter(exec, "tercet::md_sched::binning::sort", atom_capacity),
+      fault(exec, "tercet::md_sched::binning::fault") {}
+
+void detail::BinningState::start(const ExecutionSpace& exec, const PatchGrid& grid,
+                                 const Positions& positions, const View<int*>& atoms,
+                                 const View<Index*>& first) {
+  const auto count = static_cast<Index>(positions.extent(0));
+  Kokkos::parallel_for("tercet::md_sched::binning::locate", detail::RangePolicy<>(exec, 0, count),
+                       LocateAtoms{grid, positions, sorter.keys(), sorter.values(), fault});
+  const auto last_pid = static_cast<std::uint32_t>(grid.patch_count() - 1);
+  sorter.sort(exec, count, static_cast<int>(std::bit_width(last_pid)));
+  Kokkos::parallel_for("tercet::md_sched::binning::write",
+                       detail::RangePolicy<>(exec, 0, std::max(count, grid.patch_count() + 1)),
+                       WriteBins{sorter.keys(), sorter.values(), atoms, first, fault});
+}
+
+void detail::BinningState::finish(const ExecutionSpace& exec, const Positions& positions) const {
+  if (const auto atom = fault.take(exec)) {
+    Vector position{};
+    for (int k = 0; k < 3; ++k) {
+      position[k] = detail::read_element(exec, Kokkos::subview(positions, Kokkos::ALL, k), *atom);
+    }
+    detail::fail("positions: expected finite coordinates within ", max_length, " Å, got ",
+                 detail::to_text(position), " for atom ", *atom);
+  }
+}
+
 BinningPlan::BinningPlan(const ExecutionSpace& exec, Index atom_capacity) {
   detail::require(atom_capacity >= 0, "atom_capacity: expected 0 or more, got ", atom_capacity);
-  state_ = std::make_unique<detail::BinningState>(
-      detail::BinningState{{exec, "tercet::md_sched::binning::sort", atom_capacity},
-                           {exec, "tercet::md_sched::binning::fault"}});
+  state_ = std::make_unique<detail::BinningState>(exec, atom_capacity);
 }
 
 BinningPlan::BinningPlan(BinningPlan&&) noexcept = default;
@@ -75,8 +94,7 @@ void bin_atoms(const ExecutionSpace& exec, BinningPlan& plan, const PatchGrid& g
                const Positions& positions, const View<int*>& atoms, const View<Index*>& first) {
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::bin_atoms");
   detail::require(plan.state_ != nullptr, "plan: expected a plan, got one that was moved from");
-  auto& sorter = plan.state_->sorter;
-  const auto& fault = plan.state_->fault;
+  const auto& sorter = plan.state_->sorter;
   const auto count = static_cast<Index>(positions.extent(0));
   detail::require(count <= sorter.capacity(), "positions: expected at most the plan's ",
                   sorter.capacity(), " atoms, got ", count);
@@ -86,22 +104,8 @@ void bin_atoms(const ExecutionSpace& exec, BinningPlan& plan, const PatchGrid& g
   detail::require_disjoint("first", first, "positions", positions);
   detail::require_disjoint("first", first, "atoms", atoms);
 
-  Kokkos::parallel_for("tercet::md_sched::binning::locate", detail::RangePolicy<>(exec, 0, count),
-                       LocateAtoms{grid, positions, sorter.keys(), sorter.values(), fault});
-  const auto last_pid = static_cast<std::uint32_t>(grid.patch_count() - 1);
-  sorter.sort(exec, count, static_cast<int>(std::bit_width(last_pid)));
-  Kokkos::parallel_for("tercet::md_sched::binning::write",
-                       detail::RangePolicy<>(exec, 0, std::max(count, grid.patch_count() + 1)),
-                       WriteBins{sorter.keys(), sorter.values(), atoms, first, fault});
-
-  if (const auto atom = fault.take(exec)) {
-    Vector position{};
-    for (int k = 0; k < 3; ++k) {
-      position[k] = detail::read_element(exec, Kokkos::subview(positions, Kokkos::ALL, k), *atom);
-    }
-    detail::fail("positions: expected finite coordinates within ", max_length, " Å, got ",
-                 detail::to_text(position), " for atom ", *atom);
-  }
+  plan.state_->start(exec, grid, positions, atoms, first);
+  plan.state_->finish(exec, positions);
 }
 
 } // namespace tercet::md_sched

@@ -9,8 +9,13 @@ namespace tercet::md_sched {
 namespace detail {
 namespace {
 
-auto each(const ExecutionSpace& exec, std::size_t count) {
-  return by_argument(RangePolicy<>(exec, 0, static_cast<Index>(count)));
+/// Queues a step of the build, which bad positions cancel.
+template <class Kernel>
+void queue_step(const char* name, const ExecutionSpace& exec, const Builder& builder,
+                std::size_t count, const Kernel& kernel) {
+  Kokkos::parallel_for(std::string("tercet::md_sched::list::") + name,
+                       by_argument(RangePolicy<>(exec, 0, static_cast<Index>(count))),
+                       UnlessFault<Kernel>{kernel, builder.binning.fault});
 }
 
 void make_clusters(const ExecutionSpace& exec, const ListState& list, const Positions& positions) {
@@ -23,38 +28,52 @@ void make_clusters(const ExecutionSpace& exec, const ListState& list, const Posi
   const double cube = std::cbrt(edges[0] * edges[1] * edges[2]);
   const Kokkos::Array<float, 2> shape{static_cast<float>(edges[0] / cube),
                                       static_cast<float>(edges[1] / cube)};
-  Kokkos::parallel_for("tercet::md_sched::list::spread", each(exec, list.slot_count()),
-                       SpreadAtoms{grid, positions, list.slots, builder.cells, builder.relative,
-                                   builder.xyz, builder.arrangements[0]});
+  queue_step("spread", exec, builder, list.slot_count(),
+             SpreadAtoms{grid, positions, list.slots, builder.cells, builder.relative, builder.xyz,
+                         builder.arrangements[0]});
   for (int axis = 0; axis < 3; ++axis) {
-    Kokkos::parallel_for("tercet::md_sched::list::sort", each(exec, list.slot_count()),
-                         SortAlong{axis, shape, positions, list.slots, builder.cells,
-                                   builder.relative, builder.xyz, builder.arrangements[axis % 2],
-                                   builder.arrangements[1 - axis % 2]});
+    queue_step("sort", exec, builder, list.slot_count(),
+               SortAlong{axis, shape, positions, list.slots, builder.cells, builder.relative,
+                         builder.xyz, builder.arrangements[axis % 2],
+                         builder.arrangements[1 - axis % 2]});
   }
 }
 
-/// Returns the number of pages needed. The list is complete if there was room for them.
+void place_patches(const ExecutionSpace& exec, const ListState& list) {
+  const std::string label = "tercet::md_sched::list::place_patches";
+  const PlacePatches scan{list.builder->by_urgency, list.pages.of_patch};
+  if (list.patch_count <= PlaceFewPatches::max_patches) {
+    Kokkos::parallel_for(label, TeamPolicy<>(exec, 1, PlaceFewPatches::team_size),
+                         PlaceFewPatches{scan});
+  } else {
+    Kokkos::parallel_scan(label, RangePolicy<>(exec, 0, list.patch_count), scan);
+  }
+}
+
+/// Waits, and returns the number of pages needed, or -1 if a position was bad. The list is complete
+/// if there was room for them.
 Index fill_pages(const ExecutionSpace& exec, const ListState& list) {
   const Builder& builder = *list.builder;
   const std::size_t clusters = list.pages.of_cluster.size();
-  Kokkos::parallel_for("tercet::md_sched::list::prepare",
-                       each(exec, std::max(builder.bounds.size(), list.links.slot.size())),
-                       PrepareSearch{list.slots, list.links, builder.xyz, builder.bounds,
-                                     list.pages.of_patch, builder.pages_taken});
+  builder.pages_needed(0) = -1;
+  queue_step("prepare", exec, builder, std::max(3 * builder.bounds.size(), list.links.slot.size()),
+             PrepareSearch{list.slots, list.links, builder.xyz, builder.bounds, list.pages.of_patch,
+                           builder.pages_taken});
   for_each_warp("tercet::md_sched::list::search", exec, static_cast<Index>(clusters),
-                SearchPartners{list.slots, list.links, list.pages, builder.xyz, builder.bounds,
-                               builder.drafts, builder.pages_taken, builder.max_bytes / page_bytes,
-                               static_cast<float>(list.cutoff + list.skin)});
-  Kokkos::parallel_scan("tercet::md_sched::list::place_patches",
-                        RangePolicy<>(exec, 0, list.patch_count),
-                        PlacePatches{builder.by_urgency, list.pages.of_patch});
-  Kokkos::parallel_for("tercet::md_sched::list::place_pages", each(exec, clusters),
-                       PlacePages{list.slots, list.pages, builder.drafts, builder.pages_taken});
-  Kokkos::parallel_for("tercet::md_sched::list::exclude", each(exec, 2 * builder.exclusions.size()),
-                       StrikeExclusions{builder.exclusions, list.slots, list.links, list.pages,
-                                        builder.pages_taken});
-  return read_element(exec, builder.pages_taken, 0);
+                UnlessFault<SearchPartners>{{list.slots, list.links, list.pages, builder.xyz,
+                                             builder.bounds, builder.drafts, builder.pages_taken,
+                                             builder.max_bytes / page_bytes,
+                                             static_cast<float>(list.cutoff + list.skin)},
+                                            builder.binning.fault});
+  place_patches(exec, list);
+  queue_step("place_pages", exec, builder, clusters,
+             PlacePages{list.slots, list.pages, builder.drafts, builder.pages_taken,
+                        builder.pages_needed});
+  queue_step("exclude", exec, builder, 2 * builder.exclusions.size(),
+             StrikeExclusions{builder.exclusions, list.slots, list.links, list.pages,
+                              builder.pages_taken});
+  exec.fence("tercet::md_sched::build_list");
+  return builder.pages_needed(0);
 }
 
 void grow_pages(const ExecutionSpace& exec, ListState& list, Index needed) {
@@ -90,11 +109,14 @@ ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions&
   detail::ListState& state = list.state();
   detail::Builder& builder = *state.builder;
   detail::require_size("positions", positions, 3 * state.atom_count);
-  bin_atoms(exec, builder.binning, builder.grid, positions, state.slots.binned, state.slots.first);
-  state.built = false;
-  state.completion.idle_sent_as = 0;
+  builder.binning.start(exec, builder.grid, positions, state.slots.binned, state.slots.first);
   detail::make_clusters(exec, state, positions);
   const Index pages = detail::fill_pages(exec, state);
+  if (pages < 0) {
+    builder.binning.finish(exec, positions);
+  }
+  state.built = false;
+  state.completion.idle_sent_as = 0;
   detail::require(pages < detail::overfull_mark, "positions: expected at most ",
                   detail::max_patch_atoms, " atoms in a patch, got more");
   if (pages > builder.max_bytes / detail::page_bytes) {

@@ -20,6 +20,10 @@ std::string list_label(const char* name) {
   return std::string("tercet::md_sched::list::") + name;
 }
 
+auto pinned(const char* name) {
+  return Kokkos::view_alloc(Kokkos::WithoutInitializing, list_label(name));
+}
+
 template <class ViewType>
 void make(const ExecutionSpace& exec, ViewType& view, const char* name, Index count) {
   view = allocate<typename ViewType::data_type>(exec, list_label(name), count);
@@ -160,6 +164,7 @@ void allocate_slots(const ExecutionSpace& exec, ListState& list, Index slots) {
   make(exec, builder.xyz, "xyz", slots);
   make(exec, builder.bounds, "bounds", slots / block_size);
   make(exec, builder.pages_taken, "pages_taken", 1);
+  builder.pages_needed = PinnedView<Index>(pinned("pages_needed"), 1);
   for (int k = 0; k < 2; ++k) {
     make(exec, builder.arrangements[k].keys, "sort_keys", slots);
     make(exec, builder.arrangements[k].atoms, "sort_atoms", slots);
@@ -184,9 +189,7 @@ void allocate_workspace(const ExecutionSpace& exec, ListState& list, bool repeat
   if (list.streaming) {
     make(exec, completion.arrivals_left, "arrivals_left", list.patch_count);
     make(exec, completion.pages_left, "pages_left", list.patch_count);
-    const auto pinned = [](const char* name) {
-      return Kokkos::view_alloc(Kokkos::WithoutInitializing, list_label(name));
-    };
+
     completion.queue = PinnedView<int>(pinned("queue"), list.patch_count);
     completion.forces = PinnedView<AtomForce<double>>(pinned("forces"), list.atom_count);
     list.host_first.resize(list.patch_count + 1);
@@ -224,7 +227,7 @@ PairList::PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom
   list.patch_count = grid.patch_count();
   list.streaming = options.streaming;
   list.builder = std::make_shared<detail::Builder>(
-      detail::Builder{grid, BinningPlan(exec, atom_count), options.max_bytes});
+      detail::Builder{grid, {exec, atom_count}, options.max_bytes});
   if (!options.computes) {
     detail::check_density(list);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "detail/binner.hpp"
 #include "detail/cluster_kernels.hpp"
 
-#include <tercet/md_sched/binning.hpp>
 #include <tercet/md_sched/detail/list_state.hpp>
 
 namespace tercet::md_sched::detail {
@@ -12,7 +12,7 @@ inline constexpr Index page_bytes = page_size * sizeof(Entry);
 /// The part of a list that only build_list uses.
 struct Builder {
   PatchGrid grid;
-  BinningPlan binning;
+  BinningState binning;
   Index max_bytes = 0;
   View<AtomPair*> exclusions{};
   View<int*> by_urgency{}; // the pids, from the most urgent
@@ -23,6 +23,7 @@ struct Builder {
   Kokkos::Array<Arrangement, 2> arrangements{};
   View<Page*> drafts{};
   View<Index*> pages_taken{};
+  PinnedView<Index> pages_needed{}; // the final pages_taken, for the host
 };
 
 /// Throws for a list that needs more than `max_bytes`.

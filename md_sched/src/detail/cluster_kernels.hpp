@@ -30,25 +30,24 @@ struct Bounds {
   Quad<float> half;
 };
 
-/// The bounds of 1 to Most slots. A fixed number of loads lets a GPU make them all at once.
+struct Interval {
+  float centre;
+  float half;
+};
+
+/// Coordinate c of 1 to Most slots. A fixed number of loads lets a GPU make them all at once.
 template <int Most>
-KOKKOS_INLINE_FUNCTION Bounds bounds_of(const View<float* [3]>& xyz, int first, int count) {
-  float centre[3];
-  float half[3];
+KOKKOS_INLINE_FUNCTION Interval interval_of(const View<float* [3]>& xyz, int c, int first,
+                                            int count) {
+  float low = xyz(first, c);
+  float high = low;
   TERCET_GPU_UNROLL
-  for (int c = 0; c < 3; ++c) {
-    float low = xyz(first, c);
-    float high = low;
-    TERCET_GPU_UNROLL
-    for (int k = 1; k < Most; ++k) {
-      const float value = xyz(first + (k < count ? k : 0), c);
-      low = value < low ? value : low;
-      high = value > high ? value : high;
-    }
-    centre[c] = (low + high) / 2;
-    half[c] = (high - low) / 2;
+  for (int k = 1; k < Most; ++k) {
+    const float value = xyz(first + (k < count ? k : 0), c);
+    low = value < low ? value : low;
+    high = value > high ? value : high;
   }
-  return {{centre[0], centre[1], centre[2], 0}, {half[0], half[1], half[2], 0}};
+  return {(low + high) / 2, (high - low) / 2};
 }
 
 /// Moves the binned atoms into their patches' slots, and clears the padding.
@@ -168,7 +167,7 @@ struct SortAlong {
   }
 };
 
-/// All that the search needs besides the slots. Runs over the blocks or the links, if more.
+/// All that the search needs besides the slots. Runs over the blocks' axes, or the links.
 struct PrepareSearch {
   Slots slots;
   Links links;
@@ -178,11 +177,18 @@ struct PrepareSearch {
   View<Index*> pages_taken;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    if (i < static_cast<Index>(bounds.size())) {
-      const int pid = slots.patch(i);
-      const int first = static_cast<int>(i) * block_size;
+    if (const Index block = i / 3; block < static_cast<Index>(bounds.size())) {
+      const int pid = slots.patch(block);
+      const int first = static_cast<int>(block) * block_size;
       const int left = slots.begin(pid) + slots.count(pid) - first;
-      bounds(i) = bounds_of<block_size>(xyz, first, Kokkos::clamp(left, 1, +block_size));
+      const auto c = static_cast<int>(i % 3);
+      const auto along = [c](Quad<float>& q) -> float& {
+        return c == 0 ? q.x : c == 1 ? q.y : q.z;
+      };
+      const Interval interval =
+          interval_of<block_size>(xyz, c, first, Kokkos::clamp(left, 1, +block_size));
+      along(bounds(block).centre) = interval.centre;
+      along(bounds(block).half) = interval.half;
     }
     if (i < static_cast<Index>(links.slot.size())) {
       links.slot(i) = slots.begin(links.patch(i));

@@ -4,13 +4,14 @@
 // Neither happens if the pages did not fit.
 
 #include <tercet/core/atomics.hpp>
+#include <tercet/core/host_signal.hpp>
 #include <tercet/core/radix_sort.hpp>
 #include <tercet/md_sched/detail/list_format.hpp>
 #include <tercet/md_sched/pair_list.hpp>
 
 namespace tercet::md_sched::detail {
 
-/// A scan over the patches, from the most urgent.
+/// A scan over the patches, from the most urgent. It gives the same when it is run again.
 struct PlacePatches {
   using value_type = Index;
 
@@ -26,13 +27,30 @@ struct PlacePatches {
   }
 };
 
+/// The same by one team, which spares a GPU the second launch of a scan.
+struct PlaceFewPatches {
+  static constexpr int team_size = on_gpu ? 256 : 1;
+  static constexpr int max_patches = 4 * team_size;
+
+  PlacePatches scan;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, scan.by_urgency.extent_int(0)),
+                          [&](int i, Index& before, bool final) { scan(i, before, final); });
+  }
+};
+
 struct PlacePages {
   Slots slots;
   Pages pages;
   View<const Page*> drafts;
   View<const Index*> pages_taken;
+  PinnedView<Index> pages_needed;
 
   KOKKOS_FUNCTION void operator()(Index cluster) const {
+    if (cluster == 0) {
+      pages_needed(0) = pages_taken(0);
+    }
     const PageRun found = pages.of_cluster(cluster);
     if (found.count == 0 || pages_taken(0) > static_cast<Index>(drafts.size())) {
       return;

@@ -54,4 +54,17 @@ private:
   View<Index*> index_;
 };
 
+/// A kernel that does nothing once an earlier one has found a fault.
+template <class Kernel>
+struct UnlessFault : Kernel {
+  FirstFault fault;
+
+  template <class... Scratch>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i, Scratch&... scratch) const {
+    if (!fault.found()) {
+      Kernel::operator()(i, scratch...);
+    }
+  }
+};
+
 } // namespace tercet::md_sched::detail

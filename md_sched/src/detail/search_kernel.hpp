@@ -82,8 +82,15 @@ struct SearchPartners {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cluster load_cluster(int id, int place,
                                                                  int size) const {
-    Cluster cluster{
-        bounds_of<cluster_size>(xyz, id * cluster_size, size), {}, place, (1U << size) - 1};
+    const auto along = [&](int c) {
+      return interval_of<cluster_size>(xyz, c, id * cluster_size, size);
+    };
+    const Interval box[] = {along(0), along(1), along(2)};
+    Cluster cluster{{{box[0].centre, box[1].centre, box[2].centre, 0},
+                     {box[0].half, box[1].half, box[2].half, 0}},
+                    {},
+                    place,
+                    (1U << size) - 1};
     TERCET_UNROLL
     for (int i = 0; i < cluster_size; ++i) {
       const int slot = id * cluster_size + (i < size ? i : 0);

@@ -92,11 +92,23 @@ struct Tiles {
   static constexpr int slots = 256;
   static constexpr int word_bits = 32;
   static constexpr int words = slots / word_bits;
-  static constexpr Index size = Index{8} * slots;
+
   using Counters = int[digits];
   using Masks = std::uint32_t[words * digits];
 
+  /// Rounds follow each other, so a list that cannot fill the GPU gets short tiles.
+  static constexpr Index size_for(Index count) {
+    return std::clamp<Index>(count / (512 * slots), 1, 8) * slots;
+  }
+
+  /// No count up to `capacity` has more tiles.
+  static constexpr Index most_tiles(Index capacity) {
+    return std::max(ceil_div(capacity, size_for(capacity)),
+                    std::min<Index>(ceil_div<Index>(capacity, slots), 1024));
+  }
+
   Pass<Key> pass;
+  Index size;
   Index tiles;
   int* counts; // [digit][tile]; Scan turns each row into its exclusive sums
   int* totals; // [digit]
@@ -228,7 +240,7 @@ public:
     spare_keys_ = allocate<Key*>(exec, label + "::keys", capacity);
     values_ = allocate<int*>(exec, label + "::values", capacity);
     spare_values_ = allocate<int*>(exec, label + "::values", capacity);
-    const Index rows = GpuSchedule ? ceil_div(capacity, radix::Tiles<Key>::size) + 1
+    const Index rows = GpuSchedule ? radix::Tiles<Key>::most_tiles(capacity) + 1
                                    : std::clamp<Index>(capacity / radix::Chunks<Key>::min_size, 1,
                                                        exec.concurrency());
     counts_ = allocate<int*>(exec, label + "::counts", rows * radix::digits);
@@ -287,8 +299,9 @@ private:
 
   void run_tiles(const ExecutionSpace& exec, const radix::Pass<Key>& pass) const {
     using Kernel = radix::Tiles<Key>;
-    const auto tiles = static_cast<int>(ceil_div(pass.count, Kernel::size));
-    const Kernel kernel{pass, tiles, counts_.data() + radix::digits, counts_.data()};
+    const Index size = Kernel::size_for(pass.count);
+    const auto tiles = static_cast<int>(ceil_div(pass.count, size));
+    const Kernel kernel{pass, size, tiles, counts_.data() + radix::digits, counts_.data()};
     Kokkos::parallel_for(
         count_label_,
         TeamPolicy<typename Kernel::Count>(exec, tiles, team_size)
