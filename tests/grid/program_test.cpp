@@ -2,6 +2,7 @@
 
 #include "support/files.hpp"
 #include "support/program.hpp"
+#include "support/task_sample.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -33,51 +34,9 @@ void replay_all(const std::string& folder, const std::string& ending, std::size_
   CHECK(count >= at_least);
 }
 
-/// Two s functions on a grid point, with a radius that reaches no other.
-const std::string one_point = R"(#Grid task v10
-orthorhombic 0
-border_mask 0
-func 100
-la_max 0
-la_min 0
-lb_max 0
-lb_min 0
-zeta 1.0e+00
-zetb 2.0e+00
-rscale -2.0e+00
-dh 0 1 0 0
-dh 1 0 1 0
-dh 2 0 0 1
-dh_inv 0 1 0 0
-dh_inv 1 0 1 0
-dh_inv 2 0 0 1
-ra 1 2 3
-rab 0 0 0
-npts_global 4 4 4
-npts_local 4 4 4
-shift_local 0 0 0
-border_width 0 0 0
-radius 7.5e-01
-o1 1
-o2 0
-n1 2
-n2 1
-pab 0 0 9
-pab 0 1 1.5e+00
-ngrid_nonzero 1
-grid 1 2 3 -3
-hab 0 1 -3
-force_a 0 0 0
-force_b 0 0 0
-virial 0 0 0 0
-virial 1 0 0 0
-virial 2 0 0 0
-#THE_END
-)";
-
 ProgramResult replay_changed(const std::string& pattern, const std::string& replacement) {
   const ScratchFolder folder;
-  const std::string text = std::regex_replace(one_point, std::regex(pattern), replacement);
+  const std::string text = std::regex_replace(one_point_task, std::regex(pattern), replacement);
   return run_program({"grid", "replay", folder.write("sample.task", text)});
 }
 

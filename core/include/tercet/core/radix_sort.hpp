@@ -98,13 +98,13 @@ struct Tiles {
 
   /// Rounds follow each other, so a list that cannot fill the GPU gets short tiles.
   static constexpr Index size_for(Index count) {
-    return std::clamp<Index>(count / (512 * slots), 1, 8) * slots;
+    return std::clamp<Index>(count / (256 * slots), 1, 8) * slots;
   }
 
   /// No count up to `capacity` has more tiles.
   static constexpr Index most_tiles(Index capacity) {
     return std::max(ceil_div(capacity, size_for(capacity)),
-                    std::min<Index>(ceil_div<Index>(capacity, slots), 1024));
+                    std::min<Index>(ceil_div<Index>(capacity, slots), 512));
   }
 
   Pass<Key> pass;
