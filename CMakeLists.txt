@@ -8,6 +8,7 @@ project(
 option(TERCET_BUILD_PROGRAM "Build the tercet program" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TERCET_BUILD_TESTS "Build the tests, with the program and examples" ${PROJECT_IS_TOP_LEVEL})
+set(TERCET_MPI AUTO CACHE STRING "Build Tercet::mpi: ON, OFF, or AUTO for where MPI is found")
 option(TERCET_WARNINGS_AS_ERRORS "Stop at a compiler warning in Tercet's code" OFF)
 option(TERCET_UNITY_BUILD "Compile related files as one unit, which is faster" ON)
 
@@ -44,6 +45,9 @@ add_subdirectory(core)
 add_subdirectory(grid)
 add_subdirectory(lattice)
 add_subdirectory(md_sched)
+if(tercet_has_mpi)
+  add_subdirectory(mpi)
+endif()
 
 if(TERCET_BUILD_PROGRAM)
   add_subdirectory(src)

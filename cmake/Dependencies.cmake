@@ -52,6 +52,22 @@ tercet_resolve(
           KokkosKernels_ENABLE_COMPONENT_BATCHED=ON
           KokkosKernels_ENABLE_COMPONENT_BLAS=ON)
 
+set(tercet_has_mpi OFF)
+if(TERCET_MPI)
+  if(NOT TARGET MPI::MPI_CXX)
+    if(PROJECT_IS_TOP_LEVEL)
+      set(MPI_CXX_SKIP_MPICXX ON)
+    endif()
+    find_package(MPI QUIET COMPONENTS CXX)
+  endif()
+  if(TARGET MPI::MPI_CXX)
+    set(tercet_has_mpi ON)
+  elseif(NOT TERCET_MPI STREQUAL "AUTO")
+    message(FATAL_ERROR "TERCET_MPI is ${TERCET_MPI}, but no MPI was found. Set MPI_CXX_COMPILER.")
+  endif()
+endif()
+message(STATUS "Tercet: MPI is ${tercet_has_mpi}")
+
 if(TERCET_BUILD_PROGRAM)
   tercet_resolve(
     CLI11

@@ -6,6 +6,7 @@ set(own_sources
     src/correlators.cpp
     src/field.cpp
     src/gamma.cpp
+    src/partition.cpp
     src/plan.cpp
     src/propagator.cpp
     src/reference.cpp)
@@ -14,7 +15,9 @@ set(solver_sources
     src/dirac.cpp
     src/dirac_operator.cpp
     src/gauge.cpp
+    src/halo.cpp
     src/krylov.cpp
+    src/margins.cpp
     src/reference_dirac.cpp
     src/site_table.cpp
     src/solver.cpp

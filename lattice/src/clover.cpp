@@ -39,6 +39,7 @@ KOKKOS_INLINE_FUNCTION void invert(CloverBlock& a, CloverBlock& inverse) {
 
 struct CloverKernel {
   Links links;
+  Window window;
   int parity;
   double diagonal;
   Complex spin[6][2][2][2]; // -c g_mu g_nu / 8, as [plane][block][row][column]
@@ -76,6 +77,7 @@ struct CloverKernel {
   }
 
   KOKKOS_FUNCTION void operator()(Index cb) const {
+    const Index lex = window(window.inner.geometry.lex({parity, cb}));
     CloverBlock blocks[2];
     // nvcc 13.0 constructs only the first block, even with "= {}".
     for (int i = 0; i < 72; ++i) {
@@ -83,7 +85,7 @@ struct CloverKernel {
     }
     TERCET_NO_UNROLL
     for (int plane = 0; plane < 6; ++plane) {
-      const ColourMatrix f = leaves(links.torus.geometry.lex({parity, cb}), plane);
+      const ColourMatrix f = leaves(lex, plane);
       for (int i = 0; i < 72; ++i) {
         const int row = i / 6 % 6;
         const int column = i % 6;
@@ -106,12 +108,12 @@ struct CloverKernel {
   }
 };
 
-void make_clover_tables(const ExecutionSpace& exec, const GaugeField& gauge, DiracData& data) {
-  const Index sites = data.geometry.half_volume();
+void make_clover_tables(const ExecutionSpace& exec, const PaddedLinks& gauge, DiracData& data) {
+  const Index sites = data.partition.local().half_volume();
   const auto room = [&] {
     return allocate<double**>(exec, "tercet::lattice::clover", 2 * clover_block_reals, sites);
   };
-  CloverKernel kernel{Links(gauge), 0, data.parameters.diagonal, {}, room(), {}};
+  CloverKernel kernel{gauge.links, gauge.window, 0, data.parameters.diagonal, {}, room(), {}};
   for (int plane = 0; plane < 6; ++plane) {
     const SpinMatrix product = gamma_matrix(
         Basis::degrand_rossi, 1 << CloverKernel::mu_of(plane) | 1 << CloverKernel::nu_of(plane));

@@ -42,11 +42,13 @@ void sum_over_slices(const std::string& label, const ExecutionSpace& exec, const
   }
   const SliceKernel slices{data.phases, data.along, data.momenta, parts, data.plane_sums};
   Kokkos::parallel_for(label + "::slices",
-                       RangePolicy<>(exec, 0, Index{plan.slice_count()} * data.momenta * parts),
+                       RangePolicy<>(exec, 0, Index{data.local_slices()} * data.momenta * parts),
                        slices);
-  Kokkos::parallel_for(label + "::channels",
-                       by_argument(RangePolicy<>(exec, 0, static_cast<Index>(out.size()))),
-                       ChannelKernel{slices, table, update, out});
+  const Index count = Index{table.channels} * data.momenta * data.local_slices();
+  sum_over_blocks(exec, data, out, update, [&](const CorrelatorView& sums, Update how) {
+    Kokkos::parallel_for(label + "::channels", by_argument(RangePolicy<>(exec, 0, count)),
+                         ChannelKernel{slices, table, how, data.first_slice(), sums});
+  });
 }
 
 inline ChannelWeights contraction_weights(Contraction kind, Basis basis) {

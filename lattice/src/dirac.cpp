@@ -1,9 +1,7 @@
 // The forms of the operator.
 
 #include "detail/checks.hpp"
-#include "detail/dirac_kernel.hpp"
-
-#include <algorithm>
+#include "detail/face_kernel.hpp"
 
 namespace tercet::lattice {
 namespace detail {
@@ -20,13 +18,35 @@ struct DiracPass {
   Dagger dagger = Dagger::no;
 };
 
-/// The largest divisor of a time slice's packs whose links and spinors fit a cache twice over.
-inline Index tile_packs_of(Index slice_packs, int lanes) {
-  Index packs = std::min<Index>(slice_packs, (on_gpu ? 16384 : 2048) / lanes);
-  while (slice_packs % packs != 0) {
-    --packs;
+template <class Where, class Kernel>
+void launch_packs(const ExecutionSpace& exec, const Kernel& kernel, Index begin, Index end) {
+  constexpr bool in_double = sizeof(typename Kernel::Real) == 8;
+  using Bounds = Kokkos::LaunchBounds<128, !bounds_count_teams ? 1 : in_double ? 2 : 4>;
+  Kokkos::parallel_for("tercet::lattice::dirac",
+                       by_argument(RangePolicy<Where, Bounds>(exec, begin, end)), kernel);
+}
+
+/// The interior runs while the faces travel.
+template <class Storage, class Kernel>
+void launch_with_halo(const ExecutionSpace& exec, const Halo& halo, Kernel kernel) {
+  using Real = RealOf<Storage>;
+  const FaceKernel<Storage> faces{
+      {kernel.geometry}, halo.faces,        kernel.in,
+      1 - kernel.parity, kernel.ahead_sign, reinterpret_cast<Real*>(halo.exchange.outbox())};
+  Kokkos::parallel_for("tercet::lattice::dirac::faces",
+                       by_argument(RangePolicy<>(exec, 0, faces.count())), faces);
+  halo.exchange.start(exec);
+  kernel.listed = halo.packs.data();
+  kernel.ghosts = {halo.faces, reinterpret_cast<const Real*>(halo.exchange.inbox())};
+  // MPI moves on only within its own calls, which a CPU cannot make while it computes.
+  constexpr Index pieces = on_gpu ? 1 : 4;
+  for (Index k = 0; k < pieces; ++k) {
+    launch_packs<typename Kernel::Inside>(exec, kernel, halo.interior * k / pieces,
+                                          halo.interior * (k + 1) / pieces);
+    halo.exchange.poll();
   }
-  return packs;
+  halo.exchange.finish(exec);
+  launch_packs<typename Kernel::Anywhere>(exec, kernel, halo.interior, kernel.order.count());
 }
 
 template <class Storage, int Rows>
@@ -35,7 +55,8 @@ void launch_dirac(const ExecutionSpace& exec, const DiracData& data, const Dirac
   using Real = typename Kernel::Real;
   const int parity = pass.out.sites() == Sites::odd ? 1 : 0;
   const SiteTable& links = data.links[parity];
-  Kernel kernel{data.geometry,
+  Kernel kernel{data.partition.local(),
+                {data.partition.local(), Kernel::lanes},
                 parity,
                 pass.in != nullptr ? pass.in->detail_blocks() : Blocks{},
                 pass.x != nullptr ? pass.x->detail_blocks() : Blocks{},
@@ -54,16 +75,15 @@ void launch_dirac(const ExecutionSpace& exec, const DiracData& data, const Dirac
     const auto stored = data.link_factor(mu) / links.step;
     const auto factor = stored == 0.0 ? stored : stored / Kokkos::conj(stored * stored);
     kernel.third_row[mu] = {static_cast<Real>(factor.real()), static_cast<Real>(factor.imag())};
-    kernel.boundary[mu] = static_cast<Real>(data.parameters.boundary[mu]);
   }
-  const Index packs = ceil_div<Index>(data.geometry.half_volume(), Kernel::lanes);
-  const Index slice = data.geometry.slice_volume() / 2;
-  const bool tiled = slice % Kernel::lanes == 0;
-  kernel.slice_packs = tiled ? slice / Kernel::lanes : packs;
-  kernel.tile_packs = tiled ? tile_packs_of(kernel.slice_packs, Kernel::lanes) : packs;
-  using Bounds = Kokkos::LaunchBounds<128, !bounds_count_teams ? 1 : sizeof(Storage) == 8 ? 2 : 4>;
-  Kokkos::parallel_for("tercet::lattice::dirac", by_argument(RangePolicy<Bounds>(exec, 0, packs)),
-                       kernel);
+  for (int side = 0; side < 8; ++side) {
+    kernel.boundary[side] = static_cast<Real>(data.boundary(side));
+  }
+  if (data.halo && pass.in != nullptr) {
+    launch_with_halo<Storage>(exec, *data.halo, kernel);
+  } else {
+    launch_packs<typename Kernel::Inside>(exec, kernel, 0, kernel.order.count());
+  }
 }
 
 template <class Storage>

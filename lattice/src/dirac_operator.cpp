@@ -10,22 +10,23 @@ namespace tercet::lattice {
 namespace detail {
 
 struct GatherLinks {
-  Links links;
+  PaddedLinks gauge;
   int parity;
   Complex factors[4];
-  int boundary[4];
+  int boundary[8];
   View<double**> numbers;
 
   KOKKOS_FUNCTION void operator()(Index cb) const {
-    const Index lex = links.torus.geometry.lex({parity, cb});
+    const Torus& block = gauge.window.inner;
+    const Index lex = block.geometry.lex({parity, cb});
     const int elements = numbers.extent_int(0) / 16;
     for (int side = 0; side < 8; ++side) {
       const int mu = side / 2;
       const int sign = side % 2 == 0 ? 1 : -1;
       const Complex factor = Complex(factors[mu].real(), sign * factors[mu].imag()) *
-                             (links.torus.wraps(lex, mu, sign) ? 1.0 * boundary[mu] : 1.0);
-      Index site = lex;
-      const ColourMatrix u = links.walk(site, mu, sign);
+                             (block.wraps(lex, mu, sign) ? 1.0 * boundary[side] : 1.0);
+      Index site = gauge.window(lex);
+      const ColourMatrix u = gauge.links.walk(site, mu, sign);
       for (int k = 0; k < elements; ++k) {
         const Complex value = factor * u.at[k / 3][k % 3];
         numbers(2 * (side * elements + k), cb) = value.real();
@@ -35,17 +36,15 @@ struct GatherLinks {
   }
 };
 
-inline void make_link_tables(const ExecutionSpace& exec, const GaugeField& gauge, DiracData& data) {
-  const Index sites = data.geometry.half_volume();
+inline void make_link_tables(const ExecutionSpace& exec, const PaddedLinks& gauge,
+                             DiracData& data) {
+  const Index sites = data.partition.local().half_volume();
   const int reals = data.form == LinkForm::full ? 18 : 12;
-  GatherLinks kernel{Links(gauge),
-                     0,
-                     {},
-                     {},
-                     allocate<double**>(exec, "tercet::lattice::links", 8 * reals, sites)};
-  for (int mu = 0; mu < 4; ++mu) {
-    kernel.factors[mu] = data.link_factor(mu);
-    kernel.boundary[mu] = data.parameters.boundary[mu];
+  GatherLinks kernel{
+      gauge, 0, {}, {}, allocate<double**>(exec, "tercet::lattice::links", 8 * reals, sites)};
+  for (int side = 0; side < 8; ++side) {
+    kernel.factors[side / 2] = data.link_factor(side / 2);
+    kernel.boundary[side] = data.boundary(side);
   }
   for (int parity = 0; parity < 2; ++parity) {
     kernel.parity = parity;
@@ -83,6 +82,44 @@ inline void check_parameters(const DiracParameters& parameters) {
   }
 }
 
+inline std::shared_ptr<const DiracData> make_operator(const ExecutionSpace& exec,
+                                                      const GaugeField& gauge,
+                                                      const DiracParameters& parameters,
+                                                      Precision precision, LinkForm links) {
+  require_enumerator("precision", precision, Precision::half, "double, float or half");
+  require_enumerator("links", links, LinkForm::two_rows, "full or two_rows");
+  check_parameters(parameters);
+  require(gauge.geometry().volume() <= Index{1} << 31, "gauge: expected at most 2^31 sites, got ",
+          gauge.geometry());
+  if (links == LinkForm::two_rows) {
+    const double distance = distance_from_su3(exec, gauge);
+    require(distance <= two_row_tolerance(precision), "links: two rows in ", precision,
+            " need links within ", two_row_tolerance(precision),
+            " of SU(3), got one that is off by ", distance);
+  }
+  const auto data = std::make_shared<DiracData>(DiracData{
+      gauge.partition(),
+      parameters,
+      precision,
+      links,
+      {},
+      {},
+      {},
+      operand(exec, "tercet::lattice::odd_workspace", gauge.geometry(), precision, Sites::odd)});
+  const PaddedLinks padded = padded_links(exec, gauge);
+  make_link_tables(exec, padded, *data);
+  if (parameters.spatial_clover != 0 || parameters.temporal_clover != 0) {
+    make_clover_tables(exec, padded, *data);
+  }
+  if (gauge.partition().ranks().size() > 1) {
+    const bool in_double = precision == Precision::float64;
+    data->halo.emplace(exec, gauge.partition(), in_double ? 8 : 4,
+                       in_double ? lane_count<double> : lane_count<float>);
+  }
+  exec.fence("tercet::lattice::DiracOperator");
+  return data;
+}
+
 } // namespace detail
 
 DiracParameters chroma_parameters(double mass, double csw, const Anisotropy& anisotropy) {
@@ -105,37 +142,16 @@ double two_row_tolerance(Precision precision) {
 DiracOperator::DiracOperator(const ExecutionSpace& exec, const GaugeField& gauge,
                              const DiracParameters& parameters, Precision precision,
                              LinkForm links) {
-  detail::require_enumerator("precision", precision, Precision::half, "double, float or half");
-  detail::require_enumerator("links", links, LinkForm::two_rows, "full or two_rows");
-  detail::check_parameters(parameters);
-  detail::require(gauge.geometry().volume() <= Index{1} << 31,
-                  "gauge: expected at most 2^31 sites, got ", gauge.geometry());
-  if (links == LinkForm::two_rows) {
-    const double distance = distance_from_su3(exec, gauge);
-    detail::require(distance <= two_row_tolerance(precision), "links: two rows in ", precision,
-                    " need links within ", two_row_tolerance(precision),
-                    " of SU(3), got one that is off by ", distance);
-  }
-  const auto data = std::make_shared<detail::DiracData>(
-      detail::DiracData{gauge.geometry(),
-                        parameters,
-                        precision,
-                        links,
-                        {},
-                        {},
-                        {},
-                        detail::operand(exec, "tercet::lattice::odd_workspace", gauge.geometry(),
-                                        precision, Sites::odd)});
-  detail::make_link_tables(exec, gauge, *data);
-  if (parameters.spatial_clover != 0 || parameters.temporal_clover != 0) {
-    detail::make_clover_tables(exec, gauge, *data);
-  }
-  data_ = data;
-  exec.fence("tercet::lattice::DiracOperator");
+  gauge.partition().ranks().together(
+      [&] { data_ = detail::make_operator(exec, gauge, parameters, precision, links); });
 }
 
 const Geometry& DiracOperator::geometry() const {
-  return data_->geometry;
+  return data_->partition.local();
+}
+
+const Partition& DiracOperator::partition() const {
+  return data_->partition;
 }
 
 Precision DiracOperator::precision() const {

@@ -3,7 +3,7 @@
 #include <tercet/lattice/gauge.hpp>
 
 #include "detail/checks.hpp"
-#include "detail/links.hpp"
+#include "detail/margins.hpp"
 
 #include <cmath>
 
@@ -58,13 +58,15 @@ KOKKOS_INLINE_FUNCTION void turn_towards(const ColourMatrix& w, ColourMatrix& v)
 
 struct DrawLinks {
   Links links;
+  Window window;
   double spread;
   std::uint64_t seed;
 
   KOKKOS_FUNCTION void operator()(Index link) const {
+    const Index in_whole = 4 * window(link / 4) + link % 4;
     ColourMatrix u{};
     for (int k = 0; k < 6; ++k) {
-      const Index first = 12 * link + 2 * k;
+      const Index first = 12 * in_whole + 2 * k;
       u.at[k / 3][k % 3] =
           Complex(k % 4 == 0 ? 1 : 0, 0) +
           spread * Complex(2 * random_unit(seed, first) - 1, 2 * random_unit(seed, first + 1) - 1);
@@ -86,6 +88,21 @@ struct MeasureLinks {
       const double square = error.real() * error.real() + error.imag() * error.imag();
       largest_square = Kokkos::isnan(square) ? Kokkos::Experimental::infinity_v<double>
                                              : Kokkos::max(largest_square, square);
+    }
+  }
+};
+
+struct SumPlaquettes {
+  PaddedLinks gauge;
+
+  KOKKOS_FUNCTION void operator()(Index lex, double& sum) const {
+    for (int nu = 1; nu < 4; ++nu) {
+      for (int mu = 0; mu < nu; ++mu) {
+        Index site = gauge.window(lex);
+        const ColourMatrix staple = gauge.links.staple(site, mu, 1, nu, 1);
+        const ColourMatrix loop = staple * gauge.links.walk(site, nu, -1);
+        sum += (loop.at[0][0] + loop.at[1][1] + loop.at[2][2]).real();
+      }
     }
   }
 };
@@ -114,36 +131,42 @@ struct ApeStep {
 };
 
 inline GaugeField blank_gauge_field(const ExecutionSpace& exec, const std::string& label,
-                                    const Geometry& geometry) {
-  validate(geometry);
-  return {geometry, allocate<Complex*>(exec, label, 36 * geometry.volume())};
+                                    const Partition& partition) {
+  return {partition, allocate<Complex*>(exec, label, 36 * partition.local().volume())};
 }
 
 inline void draw_links(const ExecutionSpace& exec, const GaugeField& gauge, double spread,
                        std::uint64_t seed) {
   Kokkos::parallel_for("tercet::lattice::draw_links",
                        RangePolicy<>(exec, 0, 4 * gauge.geometry().volume()),
-                       DrawLinks{Links(gauge), spread, seed});
+                       DrawLinks{Links(gauge), window_of(gauge.partition()), spread, seed});
 }
 
 } // namespace detail
 
 GaugeField::GaugeField(const ExecutionSpace& exec, const std::string& label,
                        const Geometry& geometry)
-    : GaugeField(detail::blank_gauge_field(exec, label, geometry)) {
+    : GaugeField(detail::blank_gauge_field(exec, label, Partition(geometry))) {
   detail::draw_links(exec, *this, 0, 0);
 }
 
 GaugeField::GaugeField(const Geometry& geometry, const View<Kokkos::complex<double>*>& links)
-    : geometry_(geometry), links_(links) {
-  validate(geometry);
-  detail::require_size("links", links, 36 * geometry.volume());
+    : GaugeField(Partition(geometry), links) {}
+
+GaugeField::GaugeField(const Partition& partition, const View<Kokkos::complex<double>*>& links)
+    : partition_(partition), links_(links) {
+  detail::require_size("links", links, 36 * geometry().volume());
 }
 
 GaugeField random_gauge_field(const ExecutionSpace& exec, const Geometry& geometry, double spread,
                               std::uint64_t seed) {
+  return random_gauge_field(exec, Partition(geometry), spread, seed);
+}
+
+GaugeField random_gauge_field(const ExecutionSpace& exec, const Partition& partition, double spread,
+                              std::uint64_t seed) {
   detail::require(spread >= 0 && spread <= 1e6, "spread: expected 0 to 1e6, got ", spread);
-  GaugeField gauge = detail::blank_gauge_field(exec, "tercet::lattice::random_links", geometry);
+  GaugeField gauge = detail::blank_gauge_field(exec, "tercet::lattice::random_links", partition);
   detail::draw_links(exec, gauge, spread, seed);
   return gauge;
 }
@@ -153,7 +176,16 @@ double distance_from_su3(const ExecutionSpace& exec, const GaugeField& gauge) {
   Kokkos::parallel_reduce("tercet::lattice::distance_from_su3",
                           detail::RangePolicy<>(exec, 0, 4 * gauge.geometry().volume()),
                           detail::MeasureLinks{detail::Links(gauge)}, Kokkos::Max<double>(square));
-  return std::sqrt(square);
+  return std::sqrt(gauge.partition().ranks().max(square));
+}
+
+double plaquette(const ExecutionSpace& exec, const GaugeField& gauge) {
+  double sum = 0;
+  Kokkos::parallel_reduce("tercet::lattice::plaquette",
+                          detail::RangePolicy<>(exec, 0, gauge.geometry().volume()),
+                          detail::SumPlaquettes{detail::padded_links(exec, gauge)}, sum);
+  return gauge.partition().sum(sum) /
+         (18.0 * static_cast<double>(gauge.partition().whole().volume()));
 }
 
 GaugeField ape_smear(const ExecutionSpace& exec, const GaugeField& gauge, double factor,
@@ -163,16 +195,23 @@ GaugeField ape_smear(const ExecutionSpace& exec, const GaugeField& gauge, double
   const double distance = distance_from_su3(exec, gauge);
   detail::require(distance < 0.01, "gauge: expected links in SU(3), got one that is off by ",
                   distance);
-  GaugeField result = gauge;
+  const char* label = "tercet::lattice::ape_smear";
+  const detail::Margins margins(exec, gauge.partition(), 36);
+  detail::Links links(margins.outer(), margins.padded(exec, gauge.links()));
   for (int step = 0; step < steps; ++step) {
-    const GaugeField next =
-        detail::blank_gauge_field(exec, "tercet::lattice::smeared_links", gauge.geometry());
-    Kokkos::parallel_for("tercet::lattice::ape_smear",
-                         detail::RangePolicy<>(exec, 0, 4 * gauge.geometry().volume()),
-                         detail::ApeStep{detail::Links(result), detail::Links(next), factor});
-    exec.fence("tercet::lattice::ape_smear");
-    result = next;
+    const detail::Links next(margins.outer(),
+                             detail::allocate<detail::Complex*>(exec, label, links.numbers.size()));
+    Kokkos::parallel_for(label, detail::RangePolicy<>(exec, 0, 4 * margins.outer().volume()),
+                         detail::ApeStep{links, next, factor});
+    margins.refresh(exec, next.numbers);
+    links = next;
   }
+  if (!margins.exist()) {
+    return {gauge.partition(), links.numbers};
+  }
+  GaugeField result = detail::blank_gauge_field(exec, label, gauge.partition());
+  margins.crop(exec, links.numbers, result.links());
+  exec.fence(label);
   return result;
 }
 

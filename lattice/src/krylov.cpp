@@ -13,8 +13,9 @@ namespace tercet::lattice::detail {
 class Iteration {
 public:
   Iteration(const ExecutionSpace& exec, const SolverData& data, double source_norm)
-      : exec_(exec), data_(data), x_(data.solution.subset(Sites::even)),
-        true_r_(data.product.subset(Sites::even)), r_(data.vectors[0]), source_norm_(source_norm),
+      : exec_(exec), data_(data), lattice_(data.exact.partition()),
+        x_(data.solution.subset(Sites::even)), true_r_(data.product.subset(Sites::even)),
+        r_(data.vectors[0]), source_norm_(source_norm),
         // The margin leaves room for the rounding in completing the solution.
         aim_(0.95 * data.options.residual * source_norm) {
     start_from_zero();
@@ -34,24 +35,26 @@ public:
         // With r itself as the shadow, a point source would give rho = 0 after one step.
         apply_even_odd(exec_, data_.sloppy, r_, shadow);
         copy(exec_, r_, p);
-        rho = dot(exec_, shadow, r_);
+        rho = lattice_.sum(dot(exec_, shadow, r_));
       }
       apply_even_odd(exec_, data_.sloppy, p, v);
-      const Complex alpha = rho / dot(exec_, shadow, v);
+      const Complex alpha = rho / lattice_.sum(dot(exec_, shadow, v));
       if (!is_usable(alpha)) {
         break;
       }
       caxpy(exec_, -alpha, v, r_);
       apply_even_odd(exec_, data_.sloppy, r_, t);
-      const DotAndNorm overlap = dot_and_norm(exec_, r_, t);
+      const DotAndNorm overlap = lattice_.sum(dot_and_norm(exec_, r_, t));
       const Complex omega =
           overlap.norm_squared > 0 ? Kokkos::conj(overlap.dot) / overlap.norm_squared : Complex(0);
       if (!is_usable(omega)) {
         break;
       }
       combine(exec_, {{1, data_.correction}, {alpha, p}, {omega, r_}}, data_.correction);
-      const DotAndNorm next = combine_and_dot(exec_, {{1, r_}, {-omega, t}}, r_, shadow);
-      const Complex next_rho = step_to(next.norm_squared) ? dot(exec_, shadow, r_) : next.dot;
+      const DotAndNorm next =
+          lattice_.sum(combine_and_dot(exec_, {{1, r_}, {-omega, t}}, r_, shadow));
+      const Complex next_rho =
+          step_to(next.norm_squared) ? lattice_.sum(dot(exec_, shadow, r_)) : next.dot;
       const Complex beta = next_rho / rho * (alpha / omega);
       rho = is_usable(beta) ? next_rho : Complex(0);
       if (rho != 0.0) {
@@ -71,14 +74,14 @@ public:
       return;
     }
     apply_even_odd(exec_, data_.sloppy, r_, z, Dagger::yes);
-    double gradient = combine_and_norm(exec_, {{1, z}}, p);
+    double gradient = lattice_.sum(combine_and_norm(exec_, {{1, z}}, p));
     while (is_running()) {
       apply_even_odd(exec_, data_.sloppy, p, q);
-      const double alpha = gradient / norm_squared(exec_, q);
+      const double alpha = gradient / lattice_.sum(norm_squared(exec_, q));
       if (!is_usable(alpha)) {
         break;
       }
-      const double square = combine_and_norm(exec_, {{1, r_}, {-alpha, q}}, r_);
+      const double square = lattice_.sum(combine_and_norm(exec_, {{1, r_}, {-alpha, q}}, r_));
       const bool renewing = is_due(std::sqrt(square));
       if (renewing) {
         axpy(exec_, alpha, p, data_.correction);
@@ -86,8 +89,8 @@ public:
       step_to(square);
       apply_even_odd(exec_, data_.sloppy, r_, z, Dagger::yes);
       // The new gradient is no longer orthogonal to p after a renewal, so p is made so.
-      const DotAndNorm next =
-          renewing ? dot_and_norm(exec_, p, z) : DotAndNorm{0, norm_squared(exec_, z)};
+      const DotAndNorm next = renewing ? lattice_.sum(dot_and_norm(exec_, p, z))
+                                       : DotAndNorm{0, lattice_.sum(norm_squared(exec_, z))};
       const double beta = next.norm_squared / gradient;
       const Complex weight = 1.0 - Kokkos::conj(next.dot) / gradient;
       if (!is_usable(beta) || !is_usable(weight)) {
@@ -125,7 +128,7 @@ private:
   void start_from_zero() {
     combine(exec_, {}, x_);
     combine(exec_, {}, data_.correction);
-    true_norm_ = std::sqrt(combine_and_norm(exec_, {{1, data_.even_source}}, r_));
+    true_norm_ = std::sqrt(lattice_.sum(combine_and_norm(exec_, {{1, data_.even_source}}, r_)));
     start_norm_ = best_norm_ = peak_ = true_norm_;
   }
 
@@ -156,7 +159,8 @@ private:
     axpy(exec_, 1, data_.correction, x_);
     combine(exec_, {}, data_.correction);
     apply_even_odd(exec_, data_.exact, x_, true_r_);
-    true_norm_ = std::sqrt(combine_and_norm(exec_, {{1, data_.even_source}, {-1, true_r_}}, r_));
+    true_norm_ = std::sqrt(
+        lattice_.sum(combine_and_norm(exec_, {{1, data_.even_source}, {-1, true_r_}}, r_)));
     peak_ = true_norm_;
     pending_ = false;
     ++result_.updates;
@@ -175,6 +179,7 @@ private:
 
   const ExecutionSpace& exec_;
   const SolverData& data_;
+  const Partition& lattice_;
   Field x_;
   Field true_r_;
   const Field& r_;

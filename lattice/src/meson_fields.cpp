@@ -136,7 +136,8 @@ MesonFieldPlan::MesonFieldPlan(const ExecutionSpace& exec, const Plan& plan,
                   shape.right);
   detail::require(shape.spins == 4 || shape.spins == 1, "spins: expected 4 or 1, got ",
                   shape.spins);
-  const Index length = 3 * shape.spins * (plan.geometry().volume() / plan.slice_count());
+  const Index length =
+      3 * shape.spins * (plan.geometry().volume() / plan.detail_data().local_slices());
   detail::require(length <= std::numeric_limits<int>::max(),
                   "plan: expected fewer than 2^31 numbers in a slice of a vector, got ", length);
   const auto matrix = [&](const char* label, int rows) {
@@ -179,20 +180,25 @@ void meson_fields(const ExecutionSpace& exec, const MesonFieldPlan& plan,
 
   const Kokkos::Profiling::ScopedRegion region("tercet::lattice::meson_fields");
   const detail::PlanData& data = plan.plan_.detail_data();
-  for (int index = 0; index < slices; ++index) {
-    const detail::Slice slice{data.phases.geometry, data.along, index};
-    detail::gather(exec, slice, left, unit, true, plan.left_);
-    detail::gather(exec, slice, right, matrix, false, plan.right_);
-    for (int momentum = 0; momentum < momenta; ++momentum) {
-      Kokkos::parallel_for("tercet::lattice::meson_fields::phase",
-                           detail::RangePolicy<>(exec, 0, static_cast<Index>(plan.right_.size())),
-                           detail::PhaseKernel{slice, data.phases, momentum, 3 * shape.spins,
-                                               plan.right_, plan.phased_});
-      const Index block = (Index{momentum} * slices + index) * shape.left * shape.right;
-      detail::long_product(exec, plan.phased_, plan.left_, plan.partial_,
-                           detail::Matrix(out.data() + block, shape.right, shape.left));
+  const CorrelatorView flat(out.data(), Index{shape.left} * shape.right, slices, momenta);
+  detail::sum_over_blocks(exec, data, flat, Update::write, [&](const CorrelatorView& sums, Update) {
+    for (int index = 0; index < data.local_slices(); ++index) {
+      const detail::Slice slice{data.phases.geometry, data.along, index};
+      detail::gather(exec, slice, left, unit, true, plan.left_);
+      detail::gather(exec, slice, right, matrix, false, plan.right_);
+      for (int momentum = 0; momentum < momenta; ++momentum) {
+        Kokkos::parallel_for("tercet::lattice::meson_fields::phase",
+                             detail::RangePolicy<>(exec, 0, static_cast<Index>(plan.right_.size())),
+                             detail::PhaseKernel{slice, data.phases, momentum, 3 * shape.spins,
+                                                 plan.right_, plan.phased_});
+
+        const Index block =
+            (Index{momentum} * slices + data.first_slice() + index) * shape.left * shape.right;
+        detail::long_product(exec, plan.phased_, plan.left_, plan.partial_,
+                             detail::Matrix(sums.data() + block, shape.right, shape.left));
+      }
     }
-  }
+  });
 }
 
 } // namespace tercet::lattice

@@ -1,5 +1,8 @@
 #include "detail/checks.hpp"
 #include "detail/plan_data.hpp"
+#include "detail/torus.hpp"
+
+#include <tercet/core/exchange.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +11,13 @@
 namespace tercet::lattice {
 namespace {
 
+using detail::Window;
+
 void append_wave(std::vector<detail::Pair<double>>& table, Wave wave, Index n, int origin,
-                 int extent) {
+                 const Window& window, int mu) {
+  const int extent = window.outer.extent(mu);
   detail::require_enumerator("waves", wave, Wave::i_sin, "exp, cos or i_sin");
-  for (int r = 0; r < extent; ++r) {
+  for (int r = window.offset[mu]; r < window.offset[mu] + window.inner.extent(mu); ++r) {
     const double angle =
         2 * std::numbers::pi * static_cast<double>(n % extent * (r - origin) % extent) / extent;
     table.push_back(
@@ -19,8 +25,10 @@ void append_wave(std::vector<detail::Pair<double>>& table, Wave wave, Index n, i
   }
 }
 
-detail::Phases tabulate(const ExecutionSpace& exec, const Geometry& geometry,
+detail::Phases tabulate(const ExecutionSpace& exec, const Partition& partition,
                         const PlanOptions& options) {
+  const Geometry& geometry = partition.whole();
+  const Window window = detail::window_of(partition);
   const int extents[] = {geometry.x, geometry.y, geometry.z, geometry.t};
   for (int d = 0; d < 4; ++d) {
     detail::require(options.origin[d] >= 0 && options.origin[d] < extents[d], "origin: expected ",
@@ -35,19 +43,51 @@ detail::Phases tabulate(const ExecutionSpace& exec, const Geometry& geometry,
     x_wave.push_back(static_cast<int>(std::find(waves.begin(), waves.end(), wave) - waves.begin()));
     if (x_wave.back() == std::ssize(waves)) {
       waves.push_back(wave);
-      append_wave(along_x, p.waves[0], p.x, options.origin[0], geometry.x);
+      append_wave(along_x, p.waves[0], p.x, options.origin[0], window, 0);
     }
     const int n[] = {p.x, p.y, p.z, p.t};
     for (int d = 1; d < 4; ++d) {
-      append_wave(others, p.waves[d], n[d], options.origin[d], extents[d]);
+      append_wave(others, p.waves[d], n[d], options.origin[d], window, d);
     }
   }
   return {to_device(exec, "tercet::lattice::plan::along_x", along_x),
           to_device(exec, "tercet::lattice::plan::x_wave", x_wave),
-          to_device(exec, "tercet::lattice::plan::others", others), geometry};
+          to_device(exec, "tercet::lattice::plan::others", others), partition.local()};
 }
 
+struct UpdateNumbers {
+  const double* sums;
+  double* out;
+  Update update;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    out[i] = update == Update::write ? sums[i]
+             : update == Update::add ? out[i] + sums[i]
+                                     : out[i] - sums[i];
+  }
+};
+
 } // namespace
+
+void detail::sum_over_blocks(const ExecutionSpace& exec, const PlanData& plan,
+                             const CorrelatorView& out, Update update,
+                             const std::function<void(const CorrelatorView&, Update)>& work) {
+  const Ranks& ranks = plan.partition.ranks();
+  if (ranks.size() == 1) {
+    return work(out, update);
+  }
+  const char* label = "tercet::lattice::sum_over_blocks";
+  require(out.span_is_contiguous(), "out: expected contiguous memory, got strides");
+  const auto sums = allocate<double*>(exec, label, 2 * out.size());
+  Kokkos::deep_copy(exec, sums, 0.0);
+  work(CorrelatorView(reinterpret_cast<Kokkos::complex<double>*>(sums.data()), out.extent(0),
+                      out.extent(1), out.extent(2)),
+       Update::write);
+  sum_over_ranks(exec, ranks, sums);
+  Kokkos::parallel_for(label, RangePolicy<>(exec, 0, static_cast<Index>(sums.size())),
+                       UpdateNumbers{sums.data(), reinterpret_cast<double*>(out.data()), update});
+  exec.fence(label);
+}
 
 std::vector<Momentum> momenta_up_to(int limit) {
   detail::require(limit >= 0 && limit <= 1024,
@@ -70,13 +110,16 @@ std::vector<Momentum> momenta_up_to(int limit) {
   return momenta;
 }
 
-Plan::Plan(const ExecutionSpace& exec, const Geometry& geometry, const PlanOptions& options) {
-  validate(geometry);
+Plan::Plan(const ExecutionSpace& exec, const Geometry& geometry, const PlanOptions& options)
+    : Plan(exec, Partition(geometry), options) {}
+
+Plan::Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOptions& options) {
+  const Geometry& geometry = partition.local();
   detail::require_enumerator("along", options.along, Along::z, "t or z");
   detail::require(!options.momenta.empty() && options.momenta.size() <= 1U << 20U,
                   "momenta: expected from 1 to 2^20, got ", options.momenta.size());
-  const auto data = std::make_shared<detail::PlanData>();
-  data->phases = tabulate(exec, geometry, options);
+  const auto data = std::make_shared<detail::PlanData>(detail::PlanData{partition});
+  data->phases = tabulate(exec, partition, options);
   data->along = options.along;
   data->momenta = static_cast<int>(options.momenta.size());
   data->x_waves = static_cast<int>(data->phases.along_x.size() / geometry.x);
@@ -104,7 +147,8 @@ const Geometry& Plan::geometry() const {
 }
 
 int Plan::slice_count() const {
-  return data_->along == Along::t ? geometry().t : geometry().z;
+  const Geometry& whole = data_->partition.whole();
+  return data_->along == Along::t ? whole.t : whole.z;
 }
 
 int Plan::momentum_count() const {

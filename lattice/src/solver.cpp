@@ -22,12 +22,13 @@ inline void check_solver_options(const SolverOptions& options) {
 
 /// Scales a source by a power of two to a norm near 1, which every precision can iterate on.
 /// Returns the exponent that undoes it, or nothing for a zero source.
-inline std::optional<int> normalise(const ExecutionSpace& exec, const Field& b) {
+inline std::optional<int> normalise(const ExecutionSpace& exec, const Partition& partition,
+                                    const Field& b) {
   int exponent = 0;
-  double square = norm_squared(exec, b);
+  double square = partition.sum(norm_squared(exec, b));
   if (square < 1e-200 || square > 1e200) {
     exponent = square < 1 ? -600 : 600;
-    square = combine_and_norm(exec, {{std::ldexp(1.0, -exponent), b}}, b);
+    square = partition.sum(combine_and_norm(exec, {{std::ldexp(1.0, -exponent), b}}, b));
   }
   require(std::isfinite(square), "b: expected finite numbers, got a norm of ", square);
   if (square == 0) {
@@ -38,11 +39,11 @@ inline std::optional<int> normalise(const ExecutionSpace& exec, const Field& b) 
   return exponent + rest;
 }
 
-} // namespace detail
-
-Solver::Solver(const ExecutionSpace& exec, const GaugeField& gauge,
-               const DiracParameters& parameters, const SolverOptions& options) {
-  detail::check_solver_options(options);
+inline std::shared_ptr<const SolverData> make_solver(const ExecutionSpace& exec,
+                                                     const GaugeField& gauge,
+                                                     const DiracParameters& parameters,
+                                                     const SolverOptions& options) {
+  check_solver_options(options);
   const double distance = distance_from_su3(exec, gauge);
   const auto operator_in = [&](Precision precision) {
     const bool unitary = distance <= two_row_tolerance(precision);
@@ -60,13 +61,49 @@ Solver::Solver(const ExecutionSpace& exec, const GaugeField& gauge,
   }
   FieldOptions even = vectors.front().options();
   even.vector_width.reset();
-  data_ = std::make_shared<detail::SolverData>(detail::SolverData{
+  auto data = std::make_shared<SolverData>(SolverData{
       options, exact, sloppy, exact.make_field(exec, label), exact.make_field(exec, label),
       exact.make_field(exec, label), exact.make_field(exec, label, Sites::even),
       Field(exec, label, gauge.geometry(), std::min(options.precision, Precision::float32), 4,
             even),
       std::move(vectors)});
   exec.fence("tercet::lattice::Solver");
+  return data;
+}
+
+inline SolveResult run_solver(const ExecutionSpace& exec, const SolverData& data, const Field& b,
+                              const Field& x) {
+  const Partition& partition = data.exact.partition();
+  require_same_shape("the solver's fields", data.source, "b", b);
+  require_same_shape("the solver's fields", data.source, "x", x);
+  convert(exec, b, data.source);
+  const std::optional<int> exponent = normalise(exec, partition, data.source);
+  if (!exponent) {
+    combine(exec, {}, x);
+    exec.fence("tercet::lattice::solve");
+    return {.converged = true};
+  }
+  const double source_norm = std::sqrt(partition.sum(norm_squared(exec, data.source)));
+  even_source(exec, data.exact, data.source, data.even_source);
+  SolveResult result = iterate(exec, data, source_norm);
+  complete_solution(exec, data.exact, data.source, data.solution);
+  apply(exec, data.exact, data.solution, data.product);
+  result.residual = std::sqrt(partition.sum(combine_and_norm(
+                        exec, {{1, data.source}, {-1, data.product}}, data.product))) /
+                    source_norm;
+  result.converged = result.residual <= data.options.residual;
+  combine(exec, {{std::ldexp(1.0, *exponent), data.solution}}, data.solution);
+  convert(exec, data.solution, x);
+  exec.fence("tercet::lattice::solve");
+  return result;
+}
+
+} // namespace detail
+
+Solver::Solver(const ExecutionSpace& exec, const GaugeField& gauge,
+               const DiracParameters& parameters, const SolverOptions& options) {
+  gauge.partition().ranks().together(
+      [&] { data_ = detail::make_solver(exec, gauge, parameters, options); });
 }
 
 const DiracOperator& Solver::dirac_operator() const {
@@ -77,27 +114,8 @@ SolveResult solve(const ExecutionSpace& exec, const Solver& solver, const Field&
                   const Field& x) {
   const Kokkos::Profiling::ScopedRegion region("tercet::lattice::solve");
   const detail::SolverData& data = solver.detail_data();
-  detail::require_same_shape("the solver's fields", data.source, "b", b);
-  detail::require_same_shape("the solver's fields", data.source, "x", x);
-  convert(exec, b, data.source);
-  const std::optional<int> exponent = detail::normalise(exec, data.source);
-  if (!exponent) {
-    combine(exec, {}, x);
-    exec.fence("tercet::lattice::solve");
-    return {.converged = true};
-  }
-  const double source_norm = std::sqrt(norm_squared(exec, data.source));
-  even_source(exec, data.exact, data.source, data.even_source);
-  SolveResult result = detail::iterate(exec, data, source_norm);
-  complete_solution(exec, data.exact, data.source, data.solution);
-  apply(exec, data.exact, data.solution, data.product);
-  result.residual =
-      std::sqrt(combine_and_norm(exec, {{1, data.source}, {-1, data.product}}, data.product)) /
-      source_norm;
-  result.converged = result.residual <= data.options.residual;
-  combine(exec, {{std::ldexp(1.0, *exponent), data.solution}}, data.solution);
-  convert(exec, data.solution, x);
-  exec.fence("tercet::lattice::solve");
+  SolveResult result;
+  data.exact.partition().ranks().together([&] { result = detail::run_solver(exec, data, b, x); });
   return result;
 }
 

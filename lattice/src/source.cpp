@@ -4,7 +4,7 @@
 #include <tercet/lattice/source.hpp>
 
 #include "detail/checks.hpp"
-#include "detail/links.hpp"
+#include "detail/margins.hpp"
 
 #include <cmath>
 
@@ -19,7 +19,7 @@ KOKKOS_INLINE_FUNCTION Complex noise_number(std::uint64_t seed, Index index) {
 
 /// Runs over [lex][component].
 struct DrawSource {
-  Torus torus;
+  Window window;
   View<Complex*> numbers;
   Profile profile;
   Kokkos::Array<int, 4> at;
@@ -29,9 +29,10 @@ struct DrawSource {
   int component; // -1 for noise in all of them, on every slice
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    const Index lex = i / components;
+    const Torus& torus = window.outer;
+    const Index lex = window(i / components);
     if (component < 0) {
-      numbers(i) = noise_number(seed, i);
+      numbers(i) = noise_number(seed, lex * components + i % components);
     } else if (i % components != component || torus.coordinate(lex, 3) != at[3]) {
       numbers(i) = 0;
     } else if (profile == Profile::noise) {
@@ -49,12 +50,11 @@ struct DrawSource {
   }
 };
 
-/// Runs over [site][spin] of some time slices, which the arrays hold from `first_lex` on.
+/// Runs over [site][spin] of some time slices.
 struct SmearStep {
   Links links;
   View<const Complex*> in;
   View<Complex*> out;
-  Index first_lex;
   int spins;
   double weight;
 
@@ -64,9 +64,9 @@ struct SmearStep {
       sum[c] = (1 - 6 * weight) * in(3 * i + c);
     }
     for (int side = 0; side < 6; ++side) {
-      Index lex = first_lex + i / spins;
+      Index lex = i / spins;
       const ColourMatrix u = links.walk(lex, side / 2, side % 2 == 0 ? 1 : -1);
-      const Complex* there = &in(3 * ((lex - first_lex) * spins + i % spins));
+      const Complex* there = &in(3 * (lex * spins + i % spins));
       for (int c = 0; c < 3; ++c) {
         sum[c] += weight * (u.at[c][0] * there[0] + u.at[c][1] * there[1] + u.at[c][2] * there[2]);
       }
@@ -77,14 +77,17 @@ struct SmearStep {
   }
 };
 
-inline void draw_source(const ExecutionSpace& exec, const Source& source, int component,
-                        const Field& field) {
+inline void draw_source(const ExecutionSpace& exec, const Partition& partition,
+                        const Source& source, int component, const Field& field) {
+  require(field.geometry() == partition.local(),
+          "field: expected the geometry of the partition's blocks, ", partition.local(), ", got ",
+          field.geometry());
   const int components = 3 * field.spins();
   const Index count = components * field.geometry().volume();
   const auto numbers = allocate<Complex*>(exec, "tercet::lattice::source", count);
   const auto& at = source.at;
   Kokkos::parallel_for("tercet::lattice::source", RangePolicy<>(exec, 0, count),
-                       DrawSource{{field.geometry()},
+                       DrawSource{window_of(partition),
                                   numbers,
                                   source.profile,
                                   {at[0], at[1], at[2], at[3]},
@@ -100,9 +103,14 @@ inline void draw_source(const ExecutionSpace& exec, const Source& source, int co
 
 void make_source(const ExecutionSpace& exec, const Source& source, int spin, int colour,
                  const Field& field) {
+  make_source(exec, Partition(field.geometry()), source, spin, colour, field);
+}
+
+void make_source(const ExecutionSpace& exec, const Partition& partition, const Source& source,
+                 int spin, int colour, const Field& field) {
   detail::require_enumerator("profile", source.profile, Profile::noise, "point, gaussian or noise");
   for (int mu = 0; mu < 4; ++mu) {
-    const int extent = detail::Torus{field.geometry()}.extent(mu);
+    const int extent = detail::Torus{partition.whole()}.extent(mu);
     detail::require(source.at[mu] >= 0 && source.at[mu] < extent, "source: expected ", "xyzt"[mu],
                     " from 0 to ", extent - 1, ", got ", source.at[mu]);
   }
@@ -112,11 +120,16 @@ void make_source(const ExecutionSpace& exec, const Source& source, int spin, int
   detail::require(spin >= 0 && spin < field.spins() && colour >= 0 && colour < 3,
                   "source: expected a spin below ", field.spins(), " and a colour below 3, got ",
                   spin, " and ", colour);
-  detail::draw_source(exec, source, 3 * spin + colour, field);
+  detail::draw_source(exec, partition, source, 3 * spin + colour, field);
 }
 
 void fill_with_noise(const ExecutionSpace& exec, std::uint64_t seed, const Field& field) {
-  detail::draw_source(exec, {.seed = seed}, -1, field);
+  fill_with_noise(exec, Partition(field.geometry()), seed, field);
+}
+
+void fill_with_noise(const ExecutionSpace& exec, const Partition& partition, std::uint64_t seed,
+                     const Field& field) {
+  detail::draw_source(exec, partition, {.seed = seed}, -1, field);
 }
 
 void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& smearing,
@@ -130,32 +143,38 @@ void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& 
                   "width: expected a finite number of 0 or more, got ", smearing.width);
   detail::require(smearing.steps >= 0 && smearing.steps <= 100000,
                   "steps: expected 0 to 100000, got ", smearing.steps);
+  const Partition& partition = gauge.partition();
   const int t = smearing.t.value_or(0);
-  detail::require(t >= 0 && t < geometry.t, "t: expected a time slice from 0 to ", geometry.t - 1,
-                  ", got ", t);
+  detail::require(t >= 0 && t < partition.whole().t, "t: expected a time slice from 0 to ",
+                  partition.whole().t - 1, ", got ", t);
+  const int first = smearing.t ? t - partition.origin()[3] : 0;
+  if (first < 0 || first >= geometry.t) {
+    return;
+  }
 
-  const Index per_site = 3 * field.spins();
-  const Index first_lex = t * geometry.slice_volume();
-  const Index count = per_site * (smearing.t ? geometry.slice_volume() : geometry.volume());
+  const int slices = smearing.t ? 1 : geometry.t;
+  const auto slices_of = [&](const View<Complex*>& numbers) {
+    const Index per_slice = static_cast<Index>(numbers.size()) / geometry.t;
+    return View<Complex*>(numbers.data() + first * per_slice, slices * per_slice);
+  };
   const char* label = "tercet::lattice::smear";
+  const int per_site = 3 * field.spins();
   const auto whole = detail::allocate<Complex*>(exec, label, per_site * geometry.volume());
-  const View<Complex*> part(whole.data() + per_site * first_lex, count);
-  View<Complex*> in = part;
-  View<Complex*> out = detail::allocate<Complex*>(exec, label, count);
   export_field(exec, field, whole);
+  const detail::Margins margins(exec, partition, per_site, slices);
+  const detail::Links links(
+      margins.outer(),
+      detail::Margins(exec, partition, 36, slices).padded(exec, slices_of(gauge.links())));
+  View<Complex*> in = margins.padded(exec, slices_of(whole));
+  View<Complex*> out = detail::allocate<Complex*>(exec, label, in.size());
   for (int step = 0; step < smearing.steps; ++step) {
-    Kokkos::parallel_for(label, detail::RangePolicy<>(exec, 0, count / 3),
-                         detail::SmearStep{detail::Links(gauge), in, out, first_lex, field.spins(),
+    Kokkos::parallel_for(label, detail::RangePolicy<>(exec, 0, static_cast<Index>(in.size()) / 3),
+                         detail::SmearStep{links, in, out, field.spins(),
                                            smearing.width * smearing.width / (4 * smearing.steps)});
+    margins.refresh(exec, out);
     std::swap(in, out);
   }
-  if (smearing.steps % 2 == 1) {
-    const auto bytes = [](const View<Complex*>& view) {
-      return View<std::byte*>(reinterpret_cast<std::byte*>(view.data()),
-                              view.size() * sizeof(Complex));
-    };
-    Kokkos::deep_copy(exec, bytes(part), bytes(in));
-  }
+  margins.crop(exec, in, slices_of(whole));
   import_field(exec, whole, field);
   exec.fence(label);
 }

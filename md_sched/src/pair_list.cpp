@@ -20,10 +20,6 @@ std::string list_label(const char* name) {
   return std::string("tercet::md_sched::list::") + name;
 }
 
-auto pinned(const char* name) {
-  return Kokkos::view_alloc(Kokkos::WithoutInitializing, list_label(name));
-}
-
 template <class ViewType>
 void make(const ExecutionSpace& exec, ViewType& view, const char* name, Index count) {
   view = allocate<typename ViewType::data_type>(exec, list_label(name), count);
@@ -164,7 +160,7 @@ void allocate_slots(const ExecutionSpace& exec, ListState& list, Index slots) {
   make(exec, builder.xyz, "xyz", slots);
   make(exec, builder.bounds, "bounds", slots / block_size);
   make(exec, builder.pages_taken, "pages_taken", 1);
-  builder.pages_needed = PinnedView<Index>(pinned("pages_needed"), 1);
+  builder.pages_needed = allocate_pinned<Index>(list_label("pages_needed"), 1);
   for (int k = 0; k < 2; ++k) {
     make(exec, builder.arrangements[k].keys, "sort_keys", slots);
     make(exec, builder.arrangements[k].atoms, "sort_atoms", slots);
@@ -190,8 +186,8 @@ void allocate_workspace(const ExecutionSpace& exec, ListState& list, bool repeat
     make(exec, completion.arrivals_left, "arrivals_left", list.patch_count);
     make(exec, completion.pages_left, "pages_left", list.patch_count);
 
-    completion.queue = PinnedView<int>(pinned("queue"), list.patch_count);
-    completion.forces = PinnedView<AtomForce<double>>(pinned("forces"), list.atom_count);
+    completion.queue = allocate_pinned<int>(list_label("queue"), list.patch_count);
+    completion.forces = allocate_pinned<AtomForce<double>>(list_label("forces"), list.atom_count);
     list.host_first.resize(list.patch_count + 1);
   }
 }

@@ -2,6 +2,8 @@
 
 #include <tercet/lattice/dirac.hpp>
 
+#include "halo.hpp"
+#include "margins.hpp"
 #include "site_table.hpp"
 
 namespace tercet::lattice::detail {
@@ -16,7 +18,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int clover_place(int row, int column) {
 }
 
 struct DiracData {
-  Geometry geometry;
+  Partition partition;
   DiracParameters parameters;
   Precision precision;
   LinkForm form;
@@ -26,6 +28,16 @@ struct DiracData {
   SiteTable clover[2];   // A - diagonal, for each parity; empty for Wilson's operator
   SiteTable odd_inverse; // A^-1 - 1 / diagonal
   Field odd_workspace;
+  std::optional<Halo> halo{}; // with several ranks
+
+  /// Multiplies the links that leave this rank's block: side 2 mu ahead, and 2 mu + 1 behind.
+  int boundary(int side) const {
+    const int mu = side / 2;
+    const int start = partition.origin()[mu];
+    const int end = start + Torus{partition.local()}.extent(mu);
+    const bool at_edge = side % 2 == 0 ? end == Torus{partition.whole()}.extent(mu) : start == 0;
+    return at_edge ? parameters.boundary[mu] : 1;
+  }
 
   /// The factor of the links that lead ahead along mu.
   Kokkos::complex<double> link_factor(int mu) const {
@@ -35,6 +47,6 @@ struct DiracData {
 };
 
 /// Fills in `clover` and `odd_inverse`.
-void make_clover_tables(const ExecutionSpace& exec, const GaugeField& gauge, DiracData& data);
+void make_clover_tables(const ExecutionSpace& exec, const PaddedLinks& gauge, DiracData& data);
 
 } // namespace tercet::lattice::detail

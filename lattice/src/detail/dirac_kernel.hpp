@@ -5,7 +5,6 @@
 #include <tercet/core/warp.hpp>
 
 #include "dirac_data.hpp"
-#include "neighbours.hpp"
 
 namespace tercet::lattice::detail {
 
@@ -30,6 +29,13 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<V> add_turned(const Pair<V>& x, Real sign, int 
     return {x.re + s * y.re, x.im + s * y.im};
   }
   return {x.re - s * y.im, x.im + s * y.re};
+}
+
+/// Spin a and colour c of h = psi_upper + s B psi_lower.
+template <int Mu, class Values, class Real>
+KOKKOS_FORCEINLINE_FUNCTION auto half_spinor(const Values& psi, Real s, int a, int c) {
+  const GammaRow gamma(Mu, a);
+  return add_turned(psi[3 * a + c], s, gamma.turns, psi[6 + 3 * gamma.column + c]);
 }
 
 /// A or its inverse: `diagonal`, plus the table's blocks if it has any.
@@ -86,6 +92,7 @@ struct DiracKernel {
   static constexpr int lanes = lane_count<Real>;
 
   Geometry geometry;
+  PackOrder order;
   int parity;
   Blocks in;
   Blocks x;
@@ -93,34 +100,35 @@ struct DiracKernel {
   SiteMatrix before;
   SiteMatrix after;
   TableNumbers links;
-  Real hop_factor;              // with the links' step
-  Real ahead_sign;              // of gamma in the hop from ahead: -1, or 1 for the adjoint
-  Pair<Real> third_row[4] = {}; // f / conj(f)^2, for stored links that are f times SU(3)
-  Real boundary[4] = {};
-  /// Packs run through all t for one tile of a time slice, and then the next tile, so that a
-  /// spinor stays in the cache until its last neighbour has read it.
-  unsigned tile_packs = 0;
-  unsigned slice_packs = 0;
+  Real hop_factor;                  // with the links' step
+  Real ahead_sign;                  // of gamma in the hop from ahead: -1, or 1 for the adjoint
+  Pair<Real> third_row[4] = {};     // f / conj(f)^2, for stored links that are f times SU(3)
+  Real boundary[8] = {};            // [side]
+  const unsigned* listed = nullptr; // the packs to run; by default all, in their order
+  Ghosts<Storage> ghosts{};
 
   KOKKOS_FORCEINLINE_FUNCTION SitePack sites_of(unsigned i) const {
-    const unsigned run = i / tile_packs;
-    const auto slices = static_cast<unsigned>(geometry.t);
-    const Index cb =
-        Index{run % slices * slice_packs + run / slices * tile_packs + i % tile_packs} * lanes;
+    const Index cb = Index{listed != nullptr ? listed[i] : order(i)} * lanes;
     const Index left = geometry.half_volume() - cb;
     return {parity, cb, left < lanes ? static_cast<int>(left) : lanes};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Index i) const {
+  /// A GPU has a kernel of its own for the sites that may need ghosts.
+  struct Anywhere {};
+  struct WithoutGhosts {};
+  using Inside = std::conditional_t<on_gpu, WithoutGhosts, Anywhere>;
+
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Where where, Index i) const {
     const SitePack sites = sites_of(static_cast<unsigned>(i));
     Values sum{};
     if (in.values != nullptr) {
       const HalfCoordinates first(geometry, parity, static_cast<int>(sites.cb));
       const LinkReader reader(links, sites.cb);
-      add_direction<0>(sites, first, reader, sum);
-      add_direction<1>(sites, first, reader, sum);
-      add_direction<2>(sites, first, reader, sum);
-      add_direction<3>(sites, first, reader, sum);
+      add_direction<0>(where, sites, first, reader, sum);
+      add_direction<1>(where, sites, first, reader, sum);
+      add_direction<2>(where, sites, first, reader, sum);
+      add_direction<3>(where, sites, first, reader, sum);
       for (V& real : sum.reals) {
         real *= hop_factor;
       }
@@ -139,15 +147,20 @@ struct DiracKernel {
     store_as<Storage>(out, sites, sum);
   }
 
-  // (1 + s g) psi = (h, s B^+ h) with h = psi_upper + s B psi_lower, so only h meets the link.
-  template <int Mu>
-  KOKKOS_FORCEINLINE_FUNCTION void add_direction(SitePack sites, const HalfCoordinates& first,
+  // (1 + s g) psi = (h, s B^+ h), so only h meets the link.
+  template <int Mu, class Where>
+  KOKKOS_FORCEINLINE_FUNCTION void add_direction(Where /*where*/, SitePack sites,
+                                                 const HalfCoordinates& first,
                                                  const LinkReader& reader, Values& sum) const {
     TERCET_GPU_UNROLL
     for (int side = 0; side < 2; ++side) {
       Values psi;
       V wraps;
-      load_neighbours<Storage>(in, sites, first, Mu, side == 0, psi, wraps);
+      if constexpr (std::is_same_v<Where, WithoutGhosts>) {
+        load_neighbours<Storage>(in, sites, first, Mu, side == 0, psi, wraps);
+      } else {
+        ghosts.load(in, sites, first, Mu, side, psi, wraps);
+      }
       Pair<V> link[3][3];
       load_link(reader, Mu, side, wraps, link);
       const Real sign = side == 0 ? ahead_sign : -ahead_sign;
@@ -158,7 +171,7 @@ struct DiracKernel {
         Pair<V> half[3];
         TERCET_UNROLL
         for (int c = 0; c < 3; ++c) {
-          half[c] = add_turned(psi[3 * a + c], sign, gamma.turns, psi[lower + c]);
+          half[c] = half_spinor<Mu>(psi, sign, a, c);
         }
         TERCET_UNROLL
         for (int c = 0; c < 3; ++c) {
@@ -182,7 +195,7 @@ struct DiracKernel {
       link[k / 3][k % 3] = {reals[2 * k], reals[2 * k + 1]};
     }
     if constexpr (Rows == 2) {
-      const V sign = wraps != 0 ? V{} + boundary[mu] : V{} + 1;
+      const V sign = wraps != 0 ? V{} + boundary[2 * mu + side] : V{} + 1;
       const Pair<V> factor{sign * third_row[mu].re,
                            sign * (side == 0 ? third_row[mu].im : -third_row[mu].im)};
       TERCET_UNROLL

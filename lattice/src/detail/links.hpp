@@ -5,6 +5,8 @@
 #include <tercet/core/views.hpp>
 #include <tercet/lattice/gauge.hpp>
 
+#include "torus.hpp"
+
 namespace tercet::lattice::detail {
 
 using Complex = Kokkos::complex<double>;
@@ -52,37 +54,12 @@ struct ColourMatrix {
   return c;
 }
 
-/// Moves between lexicographic indices of a periodic lattice.
-struct Torus {
-  Geometry geometry;
-
-  KOKKOS_FUNCTION int extent(int mu) const {
-    return mu == 0 ? geometry.x : mu == 1 ? geometry.y : mu == 2 ? geometry.z : geometry.t;
-  }
-
-  KOKKOS_FUNCTION Index stride(int mu) const {
-    return Index{mu > 0 ? geometry.x : 1} * (mu > 1 ? geometry.y : 1) * (mu > 2 ? geometry.z : 1);
-  }
-
-  KOKKOS_FUNCTION int coordinate(Index lex, int mu) const {
-    return static_cast<int>(lex / stride(mu) % extent(mu));
-  }
-
-  /// Whether a step along mu, with the sign 1 or -1, passes the boundary.
-  KOKKOS_FUNCTION bool wraps(Index lex, int mu, int sign) const {
-    return coordinate(lex, mu) == (sign > 0 ? extent(mu) - 1 : 0);
-  }
-
-  KOKKOS_FUNCTION Index next(Index lex, int mu, int sign) const {
-    return lex + sign * stride(mu) * (wraps(lex, mu, sign) ? 1 - extent(mu) : 1);
-  }
-};
-
 struct Links {
   Torus torus;
   View<Complex*> numbers;
 
-  explicit Links(const GaugeField& gauge) : torus{gauge.geometry()}, numbers(gauge.links()) {}
+  Links(const Geometry& geometry, const View<Complex*>& links) : torus{geometry}, numbers(links) {}
+  explicit Links(const GaugeField& gauge) : Links(gauge.geometry(), gauge.links()) {}
 
   KOKKOS_FUNCTION ColourMatrix& operator()(Index lex, int mu) const {
     return reinterpret_cast<ColourMatrix*>(numbers.data())[4 * lex + mu];

@@ -38,6 +38,21 @@ public:
   /// The sites from this one to the end of its row.
   KOKKOS_FORCEINLINE_FUNCTION int row_left() const { return extents_[0] - at_[0]; }
 
+  /// Whether a step along mu can wrap, from this site or from that of the other parity.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_at_edge(int mu) const {
+    return at_[mu] == 0 || at_[mu] == extents_[mu] - 1;
+  }
+
+  /// The site's number among those of its parity in its plane across mu.
+  KOKKOS_FORCEINLINE_FUNCTION int face_index(int mu) const {
+    int index = 0;
+    TERCET_UNROLL
+    for (int nu = 3; nu >= 0; --nu) {
+      index = nu == mu ? index : index * extents_[nu] + at_[nu];
+    }
+    return mu == 0 ? index / 2 : index;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION Step step(int mu, bool ahead) const {
     if (mu == 0 && ahead != odd_x_) {
       return {cb_, false};

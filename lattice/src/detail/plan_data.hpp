@@ -37,15 +37,25 @@ inline constexpr int tile_sites = on_gpu ? warp_width : 128;
 inline constexpr int sum_size = 32;
 
 struct PlanData {
-  Phases phases;
-  Along along;
-  int momenta;
-  int x_waves;
-  int segment;                // the sites of a piece of a row; it divides the extent in x
-  int slab;                   // the time slices whose segment sums fit in the workspace
-  View<double*> segment_sums; // [segment of the slab][x wave][sum_size]
-  View<double*> plane_sums;   // [t][z][momentum][sum_size]
+  Partition partition;
+  Phases phases{};
+  Along along{};
+  int momenta = 0;
+  int x_waves = 0;
+  int segment = 0;              // the sites of a piece of a row; it divides the extent in x
+  int slab = 0;                 // the time slices whose segment sums fit in the workspace
+  View<double*> segment_sums{}; // [segment of the slab][x wave][sum_size]
+  View<double*> plane_sums{};   // [t][z][momentum][sum_size]
+
+  /// This rank's slices.
+  int first_slice() const { return partition.origin()[along == Along::t ? 3 : 2]; }
+  int local_slices() const { return along == Along::t ? partition.local().t : partition.local().z; }
 };
+
+/// Collective. Calls work(sums, update), which must put this rank's part into its own slices of
+/// `sums`. That is `out` itself for one rank; several ranks add their parts up for `out`.
+void sum_over_blocks(const ExecutionSpace& exec, const PlanData& plan, const CorrelatorView& out,
+                     Update update, const std::function<void(const CorrelatorView&, Update)>& work);
 
 /// Checks that a field holds the whole lattice of a plan.
 inline void require_whole(const Plan& plan, const char* name, const Field& field) {

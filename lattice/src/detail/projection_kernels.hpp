@@ -205,6 +205,7 @@ struct ChannelKernel {
   SliceKernel slices;
   ChannelWeights table;
   Update update;
+  int first_slice;
   CorrelatorView out;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
@@ -220,9 +221,9 @@ struct ChannelKernel {
     const double factor = update == Update::subtract ? -table.scale : table.scale;
     Kokkos::complex<double> value(factor * result.re, factor * result.im);
     if (update != Update::write) {
-      value += out(channel, slice, momentum);
+      value += out(channel, first_slice + slice, momentum);
     }
-    out(channel, slice, momentum) = value;
+    out(channel, first_slice + slice, momentum) = value;
   }
 };
 

@@ -2,15 +2,12 @@
 
 // How a running kernel tells the host that data is ready. The kernel never waits for the host.
 
+#include <tercet/core/views.hpp>
 #include <tercet/core/warp.hpp>
 
 #include <atomic>
 
 namespace tercet::detail {
-
-/// Host memory that kernels can write.
-template <class T>
-using PinnedView = Kokkos::View<T*, Kokkos::SharedHostPinnedSpace>;
 
 /// Orders this thread's earlier writes before its later ones, as the host sees them.
 KOKKOS_FORCEINLINE_FUNCTION void fence_for_host() {

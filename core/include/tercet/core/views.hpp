@@ -34,6 +34,20 @@ View<DataType> allocate(const ExecutionSpace& exec, const std::string& label, Ex
   }
 }
 
+/// Host memory that kernels can write, and that a GPU copies without the host's help.
+template <class T>
+using PinnedView = Kokkos::View<T*, Kokkos::LayoutLeft, Kokkos::SharedHostPinnedSpace>;
+
+/// `allocate` for pinned memory.
+template <class T>
+PinnedView<T> allocate_pinned(const std::string& label, std::size_t count) {
+  try {
+    return PinnedView<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
+  } catch (const std::exception&) {
+    fail(label, ": out of memory; cannot pin ", count * sizeof(T), " bytes");
+  }
+}
+
 /// Checks that `view`, the argument `name`, holds exactly `expected` elements.
 template <class ViewType>
 void require_size(const char* name, const ViewType& view, Index expected) {

@@ -4,6 +4,7 @@
 // the storage, and add in a fixed order, so results repeat bit for bit on any number of threads.
 
 #include <tercet/lattice/contract.hpp>
+#include <tercet/lattice/partition.hpp>
 #include <tercet/lattice/propagator.hpp>
 
 #include <array>
@@ -59,10 +60,14 @@ public:
   /// Tabulates the phases, and waits for `exec`.
   Plan(const ExecutionSpace& exec, const Geometry& geometry, const PlanOptions& options = {});
 
-  /// The lattice.
+  /// For fields that are shared out. Every rank receives the sums over the whole lattice, and with
+  /// several ranks the calls wait.
+  Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOptions& options = {});
+
+  /// The lattice, or this rank's block of it.
   const Geometry& geometry() const;
 
-  /// The number of slices: the extent in t or z.
+  /// The number of slices: the whole lattice's extent in t or z.
   int slice_count() const;
 
   /// The number of momenta.

@@ -69,8 +69,11 @@ public:
                 const DiracParameters& parameters, Precision precision = Precision::float64,
                 LinkForm links = LinkForm::full);
 
-  /// The lattice.
+  /// The lattice, or this rank's block of it.
   const Geometry& geometry() const;
+
+  /// That of the gauge field.
+  const Partition& partition() const;
 
   /// The storage of the operator and of the fields that it takes.
   Precision precision() const;

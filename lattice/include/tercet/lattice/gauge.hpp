@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tercet/lattice/geometry.hpp>
+#include <tercet/lattice/partition.hpp>
 
 #include <cstdint>
 #include <string>
@@ -17,14 +17,21 @@ public:
   /// Shares 36 numbers for each site.
   GaugeField(const Geometry& geometry, const View<Kokkos::complex<double>*>& links);
 
-  /// The lattice.
-  const Geometry& geometry() const { return geometry_; }
+  /// Shares 36 numbers for each site of this rank's block. Operators, solvers and smearing on this
+  /// field then span the ranks.
+  GaugeField(const Partition& partition, const View<Kokkos::complex<double>*>& links);
+
+  /// The lattice, or this rank's block of it.
+  const Geometry& geometry() const { return partition_.local(); }
+
+  /// How the lattice is shared out.
+  const Partition& partition() const { return partition_; }
 
   /// The numbers.
   const View<Kokkos::complex<double>*>& links() const { return links_; }
 
 private:
-  Geometry geometry_;
+  Partition partition_;
   View<Kokkos::complex<double>*> links_;
 };
 
@@ -32,6 +39,13 @@ private:
 /// [-1, 1], made unitary. Every backend draws the same.
 GaugeField random_gauge_field(const ExecutionSpace& exec, const Geometry& geometry, double spread,
                               std::uint64_t seed);
+
+/// This rank's block of the same field.
+GaugeField random_gauge_field(const ExecutionSpace& exec, const Partition& partition, double spread,
+                              std::uint64_t seed);
+
+/// The mean of Re tr / 3 over all plaquettes. Waits.
+double plaquette(const ExecutionSpace& exec, const GaugeField& gauge);
 
 /// The largest error of a link's row norms, of their products, or of its third row against the
 /// conjugate of the cross product of the others. Infinite if a number is not finite. Waits.

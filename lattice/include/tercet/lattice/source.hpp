@@ -28,8 +28,16 @@ struct Source {
 void make_source(const ExecutionSpace& exec, const Source& source, int spin, int colour,
                  const Field& field);
 
+/// The same for this rank's block of a field.
+void make_source(const ExecutionSpace& exec, const Partition& partition, const Source& source,
+                 int spin, int colour, const Field& field);
+
 /// Sets every component to one of (+-1 +- i) / sqrt(2). Every backend draws the same.
 void fill_with_noise(const ExecutionSpace& exec, std::uint64_t seed, const Field& field);
+
+/// The same for this rank's block of a field.
+void fill_with_noise(const ExecutionSpace& exec, const Partition& partition, std::uint64_t seed,
+                     const Field& field);
 
 /// Chroma's gauge-invariant Gaussian smearing.
 struct Smearing {

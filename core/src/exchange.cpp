@@ -1,0 +1,124 @@
+#include <tercet/core/exchange.hpp>
+
+#include <tercet/core/launch.hpp>
+#include <tercet/core/views.hpp>
+
+namespace tercet::detail {
+namespace {
+
+/// Device memory, with a pinned twin if the transport cannot take it.
+struct Box {
+  Box(const ExecutionSpace& exec, const std::string& label, std::vector<Parcel> its_parcels,
+      bool staged)
+      : parcels(std::move(its_parcels)) {
+    Index size = 0;
+    for (const Parcel& parcel : parcels) {
+      size = std::max(size, parcel.offset + parcel.bytes);
+    }
+    device = allocate<std::byte*>(exec, label, size);
+    if (staged) {
+      pinned = allocate_pinned<std::byte>(label, size);
+    }
+  }
+
+  [[nodiscard]] bool is_staged() const { return pinned.span() > 0; }
+
+  [[nodiscard]] Message message(const Parcel& parcel, std::shared_ptr<const void> owner) const {
+    std::byte* start = (is_staged() ? pinned.data() : device.data()) + parcel.offset;
+    return {parcel.peer, parcel.tag, std::span(start, parcel.bytes), std::move(owner)};
+  }
+
+  std::vector<Parcel> parcels;
+  View<std::byte*> device;
+  PinnedView<std::byte> pinned;
+};
+
+template <class Real>
+void sum_numbers(const ExecutionSpace& exec, const Ranks& ranks, const View<Real*>& numbers) {
+  if (ranks.size() == 1) {
+    return;
+  }
+  const char* label = "tercet::sum_over_ranks";
+  Transport& transport = *ranks.detail_transport();
+  const auto kind = sizeof(Real) == 8 ? Reduction::Kind::sum : Reduction::Kind::sum_of_floats;
+  if (transport.takes_device_memory) {
+    exec.fence(label);
+    return transport.reduce({kind, numbers.data(), numbers.size(), on_gpu});
+  }
+  // Pinning is slow, so a long array passes through a short buffer.
+  constexpr std::size_t piece = std::size_t{1} << 19U;
+  const auto pinned = allocate_pinned<Real>(label, std::min(piece, numbers.size()));
+  for (std::size_t first = 0; first < numbers.size(); first += piece) {
+    const View<Real*> part(numbers.data() + first, std::min(piece, numbers.size() - first));
+    const HostSpan<Real> host(pinned.data(), part.size());
+    Kokkos::deep_copy(exec, host, part);
+    exec.fence(label);
+    transport.reduce({kind, host.data(), host.size()});
+    Kokkos::deep_copy(exec, part, host);
+  }
+  exec.fence(label);
+}
+
+} // namespace
+
+struct Exchange::State {
+  Ranks ranks;
+  std::shared_ptr<const Box> out;
+  std::shared_ptr<const Box> in;
+};
+
+Exchange::Exchange(const ExecutionSpace& exec, const std::string& label, Ranks ranks,
+                   std::vector<Parcel> outgoing, std::vector<Parcel> incoming) {
+  const bool staged = ranks.size() > 1 && !ranks.detail_transport()->takes_device_memory;
+  state_ = std::make_shared<State>(
+      State{std::move(ranks),
+            std::make_shared<Box>(exec, label + "::outbox", std::move(outgoing), staged),
+            std::make_shared<Box>(exec, label + "::inbox", std::move(incoming), staged)});
+}
+
+std::byte* Exchange::outbox() const {
+  return state_->out->device.data();
+}
+
+std::byte* Exchange::inbox() const {
+  return state_->in->device.data();
+}
+
+void Exchange::start(const ExecutionSpace& exec) const {
+  const auto& [ranks, out, in] = *state_;
+  if (out->is_staged()) {
+    Kokkos::deep_copy(exec, out->pinned, out->device);
+  }
+  exec.fence("tercet::exchange"); // also for the last readers of the inbox
+  for (const Parcel& parcel : in->parcels) {
+    ranks.detail_transport()->receive(in->message(parcel, in));
+  }
+  for (const Parcel& parcel : out->parcels) {
+    ranks.detail_transport()->send(out->message(parcel, out));
+  }
+}
+
+void Exchange::poll() const {
+  if (state_->ranks.size() > 1) {
+    state_->ranks.detail_transport()->poll();
+  }
+}
+
+void Exchange::finish(const ExecutionSpace& exec) const {
+  if (state_->ranks.size() > 1) {
+    state_->ranks.detail_transport()->wait();
+  }
+  if (state_->in->is_staged()) {
+    Kokkos::deep_copy(exec, state_->in->device, state_->in->pinned);
+  }
+}
+
+void sum_over_ranks(const ExecutionSpace& exec, const Ranks& ranks, const View<double*>& numbers) {
+  sum_numbers(exec, ranks, numbers);
+}
+
+void sum_over_ranks(const ExecutionSpace& exec, const Ranks& ranks, const View<float*>& numbers) {
+  sum_numbers(exec, ranks, numbers);
+}
+
+} // namespace tercet::detail

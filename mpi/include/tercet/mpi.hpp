@@ -1,0 +1,29 @@
+#pragma once
+
+// Tercet across the processes of an MPI communicator. The caller starts and ends MPI.
+
+#include <tercet/core/ranks.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <mpi.h>
+
+#include <optional>
+
+namespace tercet::mpi {
+
+/// The choices of `ranks_of`.
+struct Options {
+  /// Whether MPI takes pointers to device memory; if not, data passes through pinned host memory.
+  /// By default, Open MPI is asked, and any other MPI is assumed not to.
+  std::optional<bool> device_buffers = std::nullopt;
+};
+
+/// Collective. Tercet talks on duplicates of the communicator, and only from the calling thread.
+/// MPI must be running, with at least MPI_THREAD_FUNNELED where Kokkos has threads.
+Ranks ranks_of(MPI_Comm communicator, const Options& options = {});
+
+/// Collective, before Kokkos starts. Settings that deal a machine's GPUs to its ranks in turn, and
+/// that share CPU cores among the ranks which may run on them unless OMP_NUM_THREADS is set.
+Kokkos::InitializationSettings kokkos_settings(MPI_Comm communicator);
+
+} // namespace tercet::mpi

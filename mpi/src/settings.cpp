@@ -1,0 +1,50 @@
+#include <tercet/mpi.hpp>
+
+#include "communicator.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace tercet::mpi {
+namespace {
+
+/// This rank's cores, divided by the ranks of its machine that may run on some of them.
+int share_of_cores(MPI_Comm machine) {
+  int size = 0;
+  MPI_Comm_size(machine, &size);
+  cpu_set_t own;
+  CPU_ZERO(&own);
+  sched_getaffinity(0, sizeof(own), &own);
+  std::vector<cpu_set_t> all(size);
+  MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, machine);
+  const auto sharing = std::ranges::count_if(all, [&](cpu_set_t other) {
+    CPU_AND(&other, &other, &own);
+    return CPU_COUNT(&other) > 0;
+  });
+  return sharing == 0 ? 1 : std::max(1, CPU_COUNT(&own) / static_cast<int>(sharing));
+}
+
+} // namespace
+
+Kokkos::InitializationSettings kokkos_settings(MPI_Comm communicator) {
+  require_communicator(communicator);
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  int place = 0;
+  MPI_Comm_rank(machine, &place);
+  const int cores = share_of_cores(machine);
+  MPI_Comm_free(&machine);
+
+  Kokkos::InitializationSettings settings;
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+    settings.set_num_threads(cores);
+  }
+  if (const int devices = Kokkos::num_devices(); devices > 0) {
+    settings.set_device_id(place % devices);
+  }
+  return settings;
+}
+
+} // namespace tercet::mpi
