@@ -9,6 +9,7 @@ set(host_sources
     src/partition.cpp
     src/plan.cpp
     src/product.cpp
+    src/sharing.cpp
     src/shell_tables.cpp
     src/tabulate.cpp
     src/task_sorter.cpp)

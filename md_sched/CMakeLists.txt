@@ -1,5 +1,5 @@
 set(list_sources src/build_list.cpp src/export_pairs.cpp src/pair_list.cpp src/placement.cpp
-                 src/totals.cpp)
+                 src/split_forces.cpp src/split_list.cpp src/totals.cpp)
 set(reference_sources src/reference.cpp src/reference_forces.cpp)
 tercet_add_module(
   md_sched

@@ -7,6 +7,8 @@
 
 #include <tercet/core/views.hpp>
 
+#include <tercet/core/exchange.hpp>
+
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 namespace tercet::grid {
@@ -65,6 +67,7 @@ void collocate(const ExecutionSpace& exec, const PlanData& plan, const View<cons
                   Index{level.local_points[1]} * level.local_points[2],
                   Fold<Real>{{}, level, workspace<Real>(plan.stage), grids.data()});
   }
+  sum_over_ranks(exec, plan.ranks, grids);
 }
 
 } // namespace detail

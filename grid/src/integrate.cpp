@@ -6,6 +6,8 @@
 
 #include <tercet/core/views.hpp>
 
+#include <tercet/core/exchange.hpp>
+
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 namespace tercet::grid {
@@ -58,6 +60,11 @@ void integrate(const ExecutionSpace& exec, const PlanData& plan, const View<cons
                       workspace<Real>(plan.stage), workspace<Real>(plan.polynomials)});
   });
   moments_to_matrix(exec, plan, op, extra, density.data(), matrix, derivatives);
+  sum_over_ranks(exec, plan.ranks, matrix);
+  if (derivatives != nullptr) {
+    sum_over_ranks(exec, plan.ranks, derivatives->gradient);
+    sum_over_ranks(exec, plan.ranks, derivatives->virial);
+  }
 }
 
 } // namespace detail

@@ -1,6 +1,7 @@
 #include <tercet/grid/plan.hpp>
 
 #include "detail/plan_data.hpp"
+#include "detail/sharing.hpp"
 
 #include <tercet/core/views.hpp>
 
@@ -47,6 +48,32 @@ Index order_of(const Summary& summary) {
                          Index{0});
 }
 
+void load_list(const ExecutionSpace& exec, const TaskList& list, PlanData& data) {
+  HostTables& host = data.host_tables;
+  Summary summary = tabulate(exec, list, data.sorter, host, data.polynomials);
+
+  // All that can fail comes before the plan changes.
+  DeviceMemory memory = data;
+  for_each_table(host, memory.tables, [&](const char* name, const auto& values, auto& view) {
+    reserve(exec, name, std::ssize(values), view);
+  });
+  reserve(exec, "gaussians", summary.tasks, memory.tables.gaussians);
+  reserve(exec, "probes", on_gpu ? summary.tasks : 0, memory.tables.probes);
+  reserve(exec, "pairs", summary.tasks, memory.tables.pairs);
+  reserve(exec, "polynomials", summary.polynomial_room, memory.polynomials);
+  reserve(exec, "stage", stage_size(summary), memory.stage);
+  reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
+  data.tasks_of_all_ranks = static_cast<Index>(data.ranks.sum(static_cast<double>(summary.tasks)));
+
+  for_each_table(host, memory.tables, [&](const char*, const auto& values, const auto& view) {
+    upload(exec, values, view);
+  });
+  data.sorter.file(exec, summary.tasks, memory.tables);
+  exec.fence("tercet::grid::plan::upload");
+  static_cast<DeviceMemory&>(data) = memory;
+  data.summary = std::move(summary);
+}
+
 } // namespace
 
 PlanData& data_of(const Plan& plan) {
@@ -57,6 +84,12 @@ PlanData& data_of(const Plan& plan) {
 } // namespace detail
 
 Plan::Plan(const ExecutionSpace& exec, const TaskList& list) {
+  update(exec, list);
+}
+
+Plan::Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list)
+    : data_(std::make_unique<detail::PlanData>()) {
+  data_->ranks = ranks;
   update(exec, list);
 }
 
@@ -74,28 +107,11 @@ void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
   if (!data_) {
     data_ = std::make_unique<PlanData>();
   }
-  HostTables& host = data_->host_tables;
-  Summary summary = tabulate(exec, list, data_->sorter, host, data_->polynomials);
-
-  // All that can fail comes before the plan changes.
-  DeviceMemory memory = *data_;
-  for_each_table(host, memory.tables, [&](const char* name, const auto& values, auto& view) {
-    reserve(exec, name, std::ssize(values), view);
-  });
-  reserve(exec, "gaussians", summary.tasks, memory.tables.gaussians);
-  reserve(exec, "probes", on_gpu ? summary.tasks : 0, memory.tables.probes);
-  reserve(exec, "pairs", summary.tasks, memory.tables.pairs);
-  reserve(exec, "polynomials", summary.polynomial_room, memory.polynomials);
-  reserve(exec, "stage", stage_size(summary), memory.stage);
-  reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
-
-  for_each_table(host, memory.tables, [&](const char*, const auto& values, const auto& view) {
-    upload(exec, values, view);
-  });
-  data_->sorter.file(exec, summary.tasks, memory.tables);
-  exec.fence("tercet::grid::plan::upload");
-  static_cast<DeviceMemory&>(*data_) = memory;
-  data_->summary = std::move(summary);
+  const Ranks& ranks = data_->ranks;
+  if (ranks.size() == 1) {
+    return load_list(exec, list, *data_);
+  }
+  ranks.together([&] { load_list(exec, share_of(list, ranks.rank(), ranks.size()), *data_); });
 }
 
 Index Plan::matrix_size() const {
@@ -126,7 +142,7 @@ int Plan::atom_count() const {
 }
 
 Index Plan::task_count() const {
-  return detail::data_of(*this).summary.tasks;
+  return detail::data_of(*this).tasks_of_all_ranks;
 }
 
 Index Plan::bytes() const {

@@ -1,7 +1,12 @@
 # Linking Kokkos privately keeps the shell, with CLI11 and JSON, away from the GPU compiler.
-add_library(tercet_machine STATIC machine.cpp)
-target_include_directories(tercet_machine PUBLIC ..)
+add_library(tercet_machine STATIC job.cpp machine.cpp)
+target_include_directories(tercet_machine PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(tercet_machine PRIVATE Tercet::core)
+if(tercet_has_mpi)
+  target_link_libraries(tercet_machine PRIVATE Tercet::mpi)
+  target_compile_definitions(tercet_machine PRIVATE TERCET_HAS_MPI)
+endif()
+set_target_properties(tercet_machine PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(tercet_machine)
 
 add_library(tercet_shell STATIC builtins.cpp print.cpp shell.cpp)
@@ -17,7 +22,8 @@ list(APPEND grid_sources grid_density.cpp grid_density_box.cpp grid_density_orbi
 set(lattice_sources lattice.cpp lattice_bench.cpp lattice_contract.cpp lattice_correlators.cpp
     lattice_files.cpp lattice_hadrons.cpp lattice_solver_bench.cpp lattice_spectrum.cpp
     lattice_spectrum_options.cpp)
-set(md_sources md.cpp md_forces.cpp md_generated.cpp md_order.cpp md_schedule.cpp md_timeline.cpp)
+set(md_sources md.cpp md_forces.cpp md_generated.cpp md_order.cpp md_schedule.cpp md_split.cpp
+    md_timeline.cpp)
 add_executable(tercet_program main.cpp ${grid_sources} ${lattice_sources} ${md_sources})
 target_link_libraries(tercet_program PRIVATE tercet_shell tercet_cp2k_adapter Tercet::tercet
                                              ${CMAKE_DL_LIBS})

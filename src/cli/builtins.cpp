@@ -79,6 +79,7 @@ void run_bench(const std::vector<Module>& modules, Report& report) {
   report.set("backend", machine.backend);
   report.set("device", machine.device);
   report.set("concurrency", machine.concurrency);
+  report.set("ranks", ranks().size());
   report.set({"copy_gb_per_s", "copy, GB/s"}, bandwidth / 1e9);
   report.set({"fma_gflop_per_s", "FP64 FMA, GFLOP/s"}, fma_rate / 1e9);
   report.set_table("results", std::move(table));
@@ -104,7 +105,8 @@ Command bench_command(const std::vector<Module>& modules) {
   return {.name = "bench",
           .summary = "Time the kernels beside the machine's limits",
           .example = "tercet bench",
-          .run = [modules](Report& report) { run_bench(modules, report); }};
+          .run = [modules](Report& report) { run_bench(modules, report); },
+          .parallel = true};
 }
 
 Command module_bench_command(const Module& module) {
@@ -112,7 +114,8 @@ Command module_bench_command(const Module& module) {
           .summary = "Time only the " + module.name + " kernels",
           .example = module.bench.example,
           .options = module.bench.options,
-          .run = [module](Report& report) { run_bench({module}, report); }};
+          .run = [module](Report& report) { run_bench({module}, report); },
+          .parallel = true};
 }
 
 } // namespace tercet::cli

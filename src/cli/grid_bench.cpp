@@ -46,7 +46,7 @@ public:
   template <class Real>
   void time_views(const std::string& variant) {
     const ExecutionSpace exec;
-    grid::Plan plan(exec, list_);
+    grid::Plan plan(exec, ranks(), list_);
     const auto upload = [&](const std::vector<double>& values) {
       return to_device(exec, "input", std::vector<Real>(values.begin(), values.end()));
     };
@@ -180,11 +180,16 @@ std::vector<BenchRow> bench_water(const BenchArguments& args) {
 }
 
 std::vector<BenchRow> bench_case(const BenchArguments& args) {
+  detail::require(args.peer.empty() || ranks().size() == 1, "--peer: expected one rank, got ",
+                  ranks().size());
   const GridCase recorded{io::Npz(args.file)};
   GridBench bench(args, std::filesystem::path(args.file).stem().string(), recorded.list,
                   recorded.density);
   // First, so that Tercet has checked the list before a peer sees it.
   bench.time_views<double>(", resident");
+  if (ranks().size() > 1) {
+    return bench.rows; // the drop-in does no MPI
+  }
   std::optional<GridPeer> peer;
   if (!args.peer.empty()) {
     peer.emplace(args.peer, recorded);

@@ -184,8 +184,10 @@ void run_density(const DensityArguments& args, Report& report) {
   } catch (const Error& error) {
     detail::fail(args.input, ": ", error.what());
   }
-  progress("Writing " + args.output);
-  write_volume(args, file, volume, report);
+  if (ranks().rank() == 0) {
+    progress("Writing " + args.output);
+    write_volume(args, file, volume, report);
+  }
 }
 
 } // namespace
@@ -223,7 +225,8 @@ Command grid_density_command() {
                       {.name = "--tolerance",
                        .help = "How far the orbitals may be from orthonormal",
                        .value = &args->tolerance}},
-          .run = [args](Report& report) { run_density(*args, report); }};
+          .run = [args](Report& report) { run_density(*args, report); },
+          .parallel = true};
 }
 
 } // namespace tercet::cli

@@ -1,6 +1,7 @@
 // Puts a density or an orbital on the points of a box. Positions count from its origin.
 
 #include "cli/grid_density.hpp"
+#include "cli/job.hpp"
 
 #include <tercet/core/views.hpp>
 
@@ -167,7 +168,7 @@ io::Volume sample_tasks(grid::TaskList list, const MatrixOfPlan& matrix_of, grid
     if (plan) {
       plan->update(exec, list);
     } else {
-      plan.emplace(exec, list);
+      plan.emplace(exec, ranks(), list);
       matrix = to_device(exec, "tercet::density::matrix", matrix_of(*plan));
     }
     if (plan->task_count() > 0) {

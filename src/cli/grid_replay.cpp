@@ -50,7 +50,7 @@ template <class Real>
 class CaseReplay {
 public:
   explicit CaseReplay(const std::string& path)
-      : file_(path), case_(file_), plan_(exec_, case_.list),
+      : file_(path), case_(file_), plan_(exec_, ranks(), case_.list),
         grids_(detail::allocate<Real*>(exec_, "grids", plan_.grid_size())),
         potential_(recorded_potential(case_.list.levels)), density_(upload(case_.density)) {}
 
@@ -267,7 +267,8 @@ Command grid_replay_command() {
                        .help = "Of the grids and matrices",
                        .value = &args->precision,
                        .choices = {"double", "float"}}},
-          .run = run};
+          .run = run,
+          .parallel = true};
 }
 
 } // namespace tercet::cli

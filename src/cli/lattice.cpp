@@ -18,18 +18,47 @@ lattice::Precision precision_named(const std::string& storage) {
   return static_cast<lattice::Precision>(std::ranges::find(names, storage) - names.begin());
 }
 
+Option process_grid_option(std::vector<int>& grid) {
+  return {"--process-grid",
+          "Under mpirun, the ranks along x y z t; by default with the least surface", &grid};
+}
+
+lattice::Partition partition_of(const lattice::Geometry& whole, const std::vector<int>& grid) {
+  if (grid.empty()) {
+    return {ranks(), whole};
+  }
+  detail::require(grid.size() == 4, "--process-grid: expected x y z t, got ", grid.size(),
+                  " numbers");
+  return {ranks(), whole, lattice::Coordinates{grid[0], grid[1], grid[2], grid[3]}};
+}
+
+void report_process_grid(const lattice::Partition& partition, Report& report) {
+  if (partition.ranks().size() > 1) {
+    report.set("process_grid",
+               std::vector<std::int64_t>(partition.grid().begin(), partition.grid().end()));
+  }
+}
+
+io::LatticeBlock block_of(const lattice::Partition& partition) {
+  const lattice::Geometry& g = partition.local();
+  return {partition.ranks(), partition.origin(), {g.x, g.y, g.z, g.t}};
+}
+
 io::FieldSummary read_with_progress(const io::LatticeFile& file, std::size_t field,
-                                    const io::SiteSink& sink) {
+                                    const io::SiteSink& sink,
+                                    const std::optional<io::LatticeBlock>& block) {
+  const io::LatticeBlock part = block.value_or(io::LatticeBlock{{}, {}, file.header().dims});
   std::int64_t shown = -1;
-  return file.read(field, [&](std::int64_t first, std::span<const std::complex<double>> numbers) {
-    if (const std::int64_t percent = 100 * first / file.header().volume(); percent != shown) {
+  const auto show = [&](std::int64_t first, std::span<const std::complex<double>> numbers) {
+    if (const std::int64_t percent = 100 * first / part.volume(); percent != shown) {
       shown = percent;
       progress('[' + std::string(percent / 5, '#') + std::string(20 - percent / 5, '.') + "] " +
                std::to_string(percent) + "% of " +
                io::name_of(file.header().fields[field].content));
     }
     sink(first, numbers);
-  });
+  };
+  return file.read(field, show, part);
 }
 
 lattice::Geometry geometry_of(const io::LatticeFile& file) {

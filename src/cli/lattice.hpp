@@ -3,7 +3,7 @@
 #include "cli/module.hpp"
 #include "io/lattice_file.hpp"
 
-#include <tercet/lattice/geometry.hpp>
+#include <tercet/lattice/partition.hpp>
 #include <tercet/lattice/storage.hpp>
 
 namespace tercet::cli {
@@ -14,9 +14,22 @@ std::vector<std::string> storage_names();
 /// The precision that one of those names stands for.
 lattice::Precision precision_named(const std::string& storage);
 
+/// --process-grid.
+Option process_grid_option(std::vector<int>& grid);
+
+/// The lattice on `ranks()`, cut as that option says.
+lattice::Partition partition_of(const lattice::Geometry& whole, const std::vector<int>& grid);
+
+/// Adds `process_grid`, if there are several ranks.
+void report_process_grid(const lattice::Partition& partition, Report& report);
+
+/// This rank's part of a file.
+io::LatticeBlock block_of(const lattice::Partition& partition);
+
 /// LatticeFile::read with a progress bar.
 io::FieldSummary read_with_progress(const io::LatticeFile& file, std::size_t field,
-                                    const io::SiteSink& sink);
+                                    const io::SiteSink& sink,
+                                    const std::optional<io::LatticeBlock>& block = std::nullopt);
 
 /// The file's lattice, whose extents must be even.
 lattice::Geometry geometry_of(const io::LatticeFile& file);
@@ -32,7 +45,7 @@ double spinor_bytes(lattice::Precision precision);
 std::string size_text(const lattice::Geometry& geometry);
 
 /// The rows of the solver in `tercet bench lattice` whose names hold the text `only`.
-std::vector<BenchRow> solver_bench(const lattice::Geometry& geometry, const std::string& only);
+std::vector<BenchRow> solver_bench(const lattice::Partition& partition, const std::string& only);
 
 /// The row of the solver in `tercet demo`.
 DemoRow spectrum_demo();

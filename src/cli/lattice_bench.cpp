@@ -56,10 +56,11 @@ lattice::ContractionView<Real> output_for(const ExecutionSpace& exec, const Geom
 // Times the kernels of one storage type. Bytes count each input and output once.
 class StorageBench {
 public:
-  StorageBench(const Geometry& g, const std::string& storage, std::string only,
+  StorageBench(const lattice::Partition& partition, const std::string& storage, std::string only,
                std::vector<BenchRow>& rows)
-      : g_(g), storage_(storage), only_(std::move(only)), precision_(precision_named(storage)),
-        rows_(rows), spinor_bytes_(spinor_bytes(precision_)), numbers_(room_for(exec_, g, 12)) {}
+      : partition_(partition), g_(partition.local()), storage_(storage), only_(std::move(only)),
+        precision_(precision_named(storage)), rows_(rows), spinor_bytes_(spinor_bytes(precision_)),
+        numbers_(room_for(exec_, g_, 12)) {}
 
   void time_fields() {
     const Field x = random_field(1);
@@ -81,17 +82,18 @@ public:
       columns.push_back((j < 12 ? a : s).column(j % 12 / 3, j % 3));
       lattice::import_field(exec_, drawn(exec_, numbers_, j), columns.back());
     }
-    const lattice::Plan plan(exec_, g_, {lattice::momenta_up_to(4)});
-    const auto out = detail::allocate<Complex***>(exec_, "tercet::cli::mesons", 16, g_.t, 33);
-    const lattice::CorrelatorView one(out.data(), 1, g_.t, 33);
+    const lattice::Plan plan(exec_, partition_, {lattice::momenta_up_to(4)});
+    const auto out =
+        detail::allocate<Complex***>(exec_, "tercet::cli::mesons", 16, plan.slice_count(), 33);
+    const lattice::CorrelatorView one(out.data(), 1, plan.slice_count(), 33);
     time("16 mesons x 33 momenta", "", 24 * spinor_bytes_,
          [&] { lattice::mesons(exec_, plan, a, s, out); });
     time("nucleon x 33 momenta", "", 12 * spinor_bytes_,
          [&] { lattice::nucleon(exec_, plan, s, one); });
     if (precision_ == Precision::float64) {
-      const lattice::MesonFieldPlan products(exec_, lattice::Plan(exec_, g_), {24, 24});
-      const auto fields =
-          detail::allocate<Complex****>(exec_, "tercet::cli::fields", 24, 24, g_.t, 1);
+      const lattice::MesonFieldPlan products(exec_, lattice::Plan(exec_, partition_), {24, 24});
+      const auto fields = detail::allocate<Complex****>(exec_, "tercet::cli::fields", 24, 24,
+                                                        plan.slice_count(), 1);
       time(
           "24 x 24 meson fields", "", 24 * spinor_bytes_,
           [&] { lattice::meson_fields(exec_, products, columns, columns, fields); }, 96 * 24 * 24);
@@ -110,10 +112,10 @@ private:
       return;
     }
     progress(name);
-    const auto sites = static_cast<double>(g_.volume());
+    const auto sites = static_cast<double>(partition_.whole().volume());
     rows_.push_back(
         {.name = name,
-         .size = size_text(g_),
+         .size = size_text(partition_.whole()),
          .seconds = flops_per_site == 0 ? seconds_per_call(work) : best_seconds(work, 1),
          .bytes = bytes_per_site * sites,
          .flops = flops_per_site * sites});
@@ -132,8 +134,9 @@ private:
     time("contract", ", bilinears by parity", bytes, [&] {
       lattice::contract_by_parity(exec_, x, y, flat, {lattice::Contraction::bilinears});
     });
-    const lattice::Plan plan(exec_, g_);
-    const auto sums = detail::allocate<Complex***>(exec_, "tercet::cli::sums", 16, g_.t, 1);
+    const lattice::Plan plan(exec_, partition_);
+    const auto sums =
+        detail::allocate<Complex***>(exec_, "tercet::cli::sums", 16, plan.slice_count(), 1);
     time("project", "", 2 * spinor_bytes_, [&] { lattice::project(exec_, plan, x, y, sums); });
   }
 
@@ -149,13 +152,14 @@ private:
   }
 
   void time_blas(const Field& x, const Field& y) {
-    time("norm", "", spinor_bytes_, [&] { lattice::norm_squared(exec_, x); });
-    time("dot", "", 2 * spinor_bytes_, [&] { lattice::dot(exec_, x, y); });
-    time("dot and norm", "", 2 * spinor_bytes_, [&] { lattice::dot_and_norm(exec_, x, y); });
+    time("norm", "", spinor_bytes_, [&] { partition_.sum(lattice::norm_squared(exec_, x)); });
+    time("dot", "", 2 * spinor_bytes_, [&] { partition_.sum(lattice::dot(exec_, x, y)); });
+    time("dot and norm", "", 2 * spinor_bytes_,
+         [&] { partition_.sum(lattice::dot_and_norm(exec_, x, y)); });
     time("axpy", "", 3 * spinor_bytes_, [&] { lattice::axpy(exec_, 0.1, x, y); });
     time("axpby", "", 3 * spinor_bytes_, [&] { lattice::axpby(exec_, 0.1, x, 0.9, y); });
     time("caxpy and norm", "", 3 * spinor_bytes_, [&] {
-      lattice::combine_and_norm(exec_, {{1, y}, {{0.1, 0.2}, x}}, y);
+      partition_.sum(lattice::combine_and_norm(exec_, {{1, y}, {{0.1, 0.2}, x}}, y));
     });
     if (detail::on_gpu) {
       const View<lattice::DotAndNorm> sums("tercet::cli::sums");
@@ -174,6 +178,7 @@ private:
   }
 
   ExecutionSpace exec_;
+  lattice::Partition partition_;
   Geometry g_;
   std::string storage_;
   std::string only_;
@@ -187,6 +192,7 @@ struct BenchArguments {
   std::vector<int> dims =
       detail::on_gpu ? std::vector{32, 32, 32, 64} : std::vector{24, 24, 24, 32};
   std::vector<int> hadron_dims;
+  std::vector<int> grid;
   std::string only;
 };
 
@@ -207,12 +213,13 @@ std::vector<BenchRow> bench(const BenchArguments& args) {
   }
   std::vector<BenchRow> rows;
   for (const std::string& storage : storage_names()) {
-    StorageBench(fields, storage, args.only, rows).time_fields();
+    StorageBench(partition_of(fields, args.grid), storage, args.only, rows).time_fields();
   }
   for (const char* storage : {"double", "float"}) {
-    StorageBench(hadrons, storage, args.only, rows).time_hadrons();
+    StorageBench(partition_of(hadrons, args.grid), storage, args.only, rows).time_hadrons();
   }
-  std::ranges::move(solver_bench(hadrons, args.only), std::back_inserter(rows));
+  std::ranges::move(solver_bench(partition_of(hadrons, args.grid), args.only),
+                    std::back_inserter(rows));
   detail::require(!rows.empty(), "--only: expected a part of some row's name, got ", args.only);
   return rows;
 }
@@ -283,7 +290,8 @@ Bench lattice_bench() {
                    .value = &args->hadron_dims},
                   {.name = "--only",
                    .help = "Time just the rows whose name holds this text",
-                   .value = &args->only}},
+                   .value = &args->only},
+                  process_grid_option(args->grid)},
       .run = [args] { return bench(*args); }};
 }
 

@@ -18,6 +18,7 @@ struct CorrelatorArguments {
   std::vector<int> origin{0, 0, 0};
   std::string basis;
   std::string storage;
+  std::vector<int> grid;
   HadronArguments hadrons;
 };
 
@@ -46,18 +47,22 @@ lattice::Geometry propagator_geometry(const io::LatticeFile& file) {
 
 // Only a piece of the file is in memory at a time.
 lattice::Propagator load_propagator(const ExecutionSpace& exec, const io::LatticeFile& file,
+                                    const lattice::Partition& partition,
                                     lattice::Precision precision, lattice::Basis basis) {
   using Number = Kokkos::complex<double>;
-  lattice::Propagator propagator(exec, file.path(), propagator_geometry(file), precision, basis);
+  lattice::Propagator propagator(exec, file.path(), partition.local(), precision, basis);
   View<Number*> room;
-  read_with_progress(file, 0, [&](Index first, std::span<const std::complex<double>> numbers) {
-    if (room.size() < numbers.size()) {
-      room = detail::allocate<Number*>(exec, "tercet::cli::piece", numbers.size());
-    }
-    upload(exec, numbers, room, 0);
-    lattice::import_propagator_sites(exec, View<const Number*>(room.data(), numbers.size()), first,
-                                     propagator);
-  });
+  read_with_progress(
+      file, 0,
+      [&](Index first, std::span<const std::complex<double>> numbers) {
+        if (room.size() < numbers.size()) {
+          room = detail::allocate<Number*>(exec, "tercet::cli::piece", numbers.size());
+        }
+        upload(exec, numbers, room, 0);
+        lattice::import_propagator_sites(exec, View<const Number*>(room.data(), numbers.size()),
+                                         first, propagator);
+      },
+      block_of(partition));
   exec.fence("tercet::cli::load_propagator");
   return propagator;
 }
@@ -80,12 +85,14 @@ void run_correlators(const CorrelatorArguments& args, Report& report) {
   const std::string storage = !args.storage.empty() ? args.storage : single ? "float" : "double";
 
   const ExecutionSpace exec;
-  Hadrons hadrons(exec, g, args.hadrons, {args.origin[0], args.origin[1], args.origin[2], 0});
+  const lattice::Partition partition = partition_of(g, args.grid);
+  Hadrons hadrons(exec, partition, args.hadrons,
+                  {args.origin[0], args.origin[1], args.origin[2], 0});
   std::vector<lattice::Propagator> propagators;
   propagators.reserve(files.size());
   for (const io::LatticeFile& file : files) {
     propagators.push_back(
-        load_propagator(exec, file, precision_named(storage), basis_of(args, file)));
+        load_propagator(exec, file, partition, precision_named(storage), basis_of(args, file)));
   }
   progress("contracting");
   require(hadrons.contract(exec, propagators.back(), propagators.front()), args.quark,
@@ -93,6 +100,7 @@ void run_correlators(const CorrelatorArguments& args, Report& report) {
 
   hadrons.report(report);
   report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
+  report_process_grid(partition, report);
   report.set("layout", files.front().header().fields[0].layout);
   report.set("basis", basis_names()[static_cast<int>(propagators.front().basis())]);
   report.set("storage", storage);
@@ -126,9 +134,11 @@ Command lattice_correlators_command() {
            {.name = "--storage",
             .help = "How the propagators are held; by default as in the files",
             .value = &args->storage,
-            .choices = storage_names()}},
+            .choices = storage_names()},
+           process_grid_option(args->grid)},
           args->hadrons),
-      .run = [args](Report& report) { run_correlators(*args, report); }};
+      .run = [args](Report& report) { run_correlators(*args, report); },
+      .parallel = true};
 }
 
 } // namespace tercet::cli

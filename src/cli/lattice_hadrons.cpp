@@ -78,11 +78,11 @@ std::vector<Option> with_hadron_options(std::vector<Option> options, HadronArgum
   return options;
 }
 
-Hadrons::Hadrons(const ExecutionSpace& exec, const lattice::Geometry& geometry,
+Hadrons::Hadrons(const ExecutionSpace& exec, const lattice::Partition& partition,
                  const HadronArguments& args, const std::array<int, 4>& origin)
     : momenta_(momenta_of(args)),
       rest_(std::ranges::find(momenta_, lattice::Momentum{}) - momenta_.begin()),
-      plan_(exec, geometry, {with_rest(momenta_, rest_), origin}),
+      plan_(exec, partition, {with_rest(momenta_, rest_), origin}),
       channels_(args.nucleon ? 17 : 16), output_(args.output) {}
 
 bool Hadrons::contract(const ExecutionSpace& exec, const lattice::Propagator& antiquark,
@@ -126,8 +126,10 @@ void Hadrons::report(Report& report) const {
     return;
   }
   const io::Shape shape{std::ssize(momenta_), slices, channels_};
-  io::write_npy(output_, shape,
-                std::vector(values_.begin(), values_.begin() + shape[0] * slices * channels_));
+  if (ranks().rank() == 0) {
+    io::write_npy(output_, shape,
+                  std::vector(values_.begin(), values_.begin() + shape[0] * slices * channels_));
+  }
   Table table{{"index", "momentum"}};
   for (const lattice::Momentum& p : momenta_) {
     table.rows.push_back({table.rows.size(), components_of(p)});

@@ -28,7 +28,7 @@ std::vector<Option> with_hadron_options(std::vector<Option> options, HadronArgum
 class Hadrons {
 public:
   /// Checks the arguments. The phases are 1 at `origin`.
-  Hadrons(const ExecutionSpace& exec, const lattice::Geometry& geometry,
+  Hadrons(const ExecutionSpace& exec, const lattice::Partition& partition,
           const HadronArguments& args, const std::array<int, 4>& origin);
 
   /// Returns whether all values are finite.

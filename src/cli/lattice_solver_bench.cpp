@@ -14,7 +14,8 @@ constexpr int iteration_limit = 3000;
 
 class SolverBench {
 public:
-  SolverBench(const lattice::Geometry& g, std::string only) : g_(g), only_(std::move(only)) {}
+  SolverBench(const lattice::Partition& partition, std::string only)
+      : partition_(partition), g_(partition.whole()), only_(std::move(only)) {}
 
   /// Bytes are those of perfect reuse: each spinor and link passes once.
   void time_operator(const std::string& storage, lattice::LinkForm form) {
@@ -30,7 +31,7 @@ public:
         exec_, gauge(), lattice::chroma_parameters(0, with_clover ? 1 : 0), precision, form);
     const lattice::Field in = op.make_field(exec_, "tercet::cli::in", lattice::Sites::even);
     const lattice::Field out = op.make_field(exec_, "tercet::cli::out");
-    fill_with_noise(exec_, 2, in);
+    fill_with_noise(exec_, partition_, 2, in);
     const int real = lattice::detail::bytes_per_real(precision);
     const double spinor = spinor_bytes(precision);
     const double bytes = 2 * spinor + 8 * (full ? 18 : 12) * real;
@@ -61,7 +62,7 @@ public:
                                   .precision = precision_named(storage),
                                   .max_iterations = iteration_limit});
     const lattice::Field x = solver.dirac_operator().make_field(exec_, "tercet::cli::x");
-    make_source(exec_, {}, 0, 0, x);
+    make_source(exec_, partition_, {}, 0, 0, x);
     lattice::SolveResult result;
     const double seconds = seconds_of([&] { result = solve(exec_, solver, x, x); });
     rows.push_back({name,
@@ -81,17 +82,20 @@ private:
     return wanted;
   }
 
-  lattice::GaugeField gauge() const { return random_gauge_field(exec_, g_, link_spread, 1); }
+  lattice::GaugeField gauge() const {
+    return random_gauge_field(exec_, partition_, link_spread, 1);
+  }
 
   ExecutionSpace exec_;
+  lattice::Partition partition_;
   lattice::Geometry g_;
   std::string only_;
 };
 
 } // namespace
 
-std::vector<BenchRow> solver_bench(const lattice::Geometry& geometry, const std::string& only) {
-  SolverBench bench(geometry, only);
+std::vector<BenchRow> solver_bench(const lattice::Partition& partition, const std::string& only) {
+  SolverBench bench(partition, only);
   const std::string storages[] = {"double", "float", "half"};
   for (const std::string& storage : storages) {
     bench.time_operator(storage, lattice::LinkForm::full);

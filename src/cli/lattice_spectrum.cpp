@@ -24,7 +24,7 @@ void make_sources(const ExecutionSpace& exec, const lattice::GaugeField& gauge,
                           : gauge;
   for (int j = 0; j < 12; ++j) {
     progress("Source " + std::to_string(j + 1) + " of 12");
-    make_source(exec, spectrum.source, j / 3, j % 3, quark.column(j / 3, j % 3));
+    make_source(exec, gauge.partition(), spectrum.source, j / 3, j % 3, quark.column(j / 3, j % 3));
     if (spectrum.smearing) {
       smear(exec, links, *spectrum.smearing, quark.column(j / 3, j % 3));
     }
@@ -137,11 +137,12 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
   const lattice::Geometry g = geometry_of(file);
   const ExecutionSpace exec;
   const auto& at = spectrum.source.at;
-  Hadrons hadrons(exec, g, spectrum.hadrons, {at[0], at[1], at[2], 0});
+  const lattice::Partition partition = partition_of(g, spectrum.process_grid);
+  Hadrons hadrons(exec, partition, spectrum.hadrons, {at[0], at[1], at[2], 0});
 
   // An output that cannot be written is refused before the solves.
   for (const std::string& path : {spectrum.hadrons.output, spectrum.plot}) {
-    if (!path.empty()) {
+    if (!path.empty() && ranks().rank() == 0) {
       const io::OutputFile trial(path);
     }
   }
@@ -150,15 +151,19 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
     const bool npy = io::lower_case(spectrum.propagator).ends_with(".npy");
     writer.emplace(
         spectrum.propagator,
-        io::LatticeOutput{npy ? "npy" : "scidac", file.header().dims, io::Content::propagator});
+        io::LatticeOutput{npy ? "npy" : "scidac", file.header().dims, io::Content::propagator},
+        block_of(partition));
   }
 
-  const auto links =
-      detail::allocate<Kokkos::complex<double>*>(exec, "tercet::cli::links", 36 * g.volume());
+  const auto links = detail::allocate<Kokkos::complex<double>*>(exec, "tercet::cli::links",
+                                                                36 * partition.local().volume());
   const io::FieldSummary summary = read_with_progress(
-      file, 0, [&](Index first, auto numbers) { upload(exec, numbers, links, 36 * first); });
-  const lattice::GaugeField gauge(g, links);
-  const lattice::Propagator quark = empty_propagator(exec, g);
+      file, 0, [&](Index first, auto numbers) { upload(exec, numbers, links, 36 * first); },
+      block_of(partition));
+  const lattice::GaugeField gauge(partition, links);
+  const double mean_plaquette = summary.links ? summary.links->plaquette() : plaquette(exec, gauge);
+  io::verify_plaquette(gauge_file, file.header().fields.front(), mean_plaquette);
+  const lattice::Propagator quark = empty_propagator(exec, partition.local());
   make_sources(exec, gauge, spectrum, quark);
   std::vector<lattice::SolveResult> results;
   const double seconds = seconds_of([&] { results = solve_columns(exec, gauge, spectrum, quark); });
@@ -171,7 +176,7 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
       save_propagator(exec, quark, *writer);
       report.set("propagator", spectrum.propagator);
     }
-    if (!spectrum.plot.empty()) {
+    if (!spectrum.plot.empty() && ranks().rank() == 0) {
       io::write_file(spectrum.plot, {plot_masses(hadrons, spectrum,
                                                  std::filesystem::path(gauge_file).filename())});
       report.set("plot", spectrum.plot);
@@ -179,7 +184,8 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
   }
   report_solves(results, spectrum.solver.residual, report);
   report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
-  report.set("plaquette", summary.links ? Value(summary.links->plaquette()) : Value());
+  report_process_grid(partition, report);
+  report.set("plaquette", mean_plaquette);
   report.set("solve_seconds", Seconds{seconds});
   if (results.back().converged) {
     report.set("pion", hadrons.at_rest(pion_channel));
@@ -195,7 +201,7 @@ DemoRow spectrum_demo() {
   const Spectrum spectrum{lattice::chroma_parameters(0.1, 1),
                           {.precision = lattice::Precision::half}};
   const lattice::Propagator quark = empty_propagator(exec, g);
-  Hadrons hadrons(exec, g, spectrum.hadrons, {});
+  Hadrons hadrons(exec, gauge.partition(), spectrum.hadrons, {});
   bool solved = false;
   const double seconds = seconds_of([&] {
     make_sources(exec, gauge, spectrum, quark);

@@ -20,6 +20,7 @@ struct Spectrum {
   HadronArguments hadrons{.momenta = {}, .max_square = {}, .nucleon = true, .output = {}};
   std::string propagator{}; ///< The file to save it in, if any.
   std::string plot{};
+  std::vector<int> process_grid{};
 };
 
 /// Reads the gauge file, solves, and reports.

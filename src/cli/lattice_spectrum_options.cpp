@@ -120,7 +120,8 @@ std::vector<Option> spectrum_options(SpectrumArguments& args) {
        {"--residual", "The aim for |b - M x| / |b|", &spectrum.solver.residual},
        {"--max-iterations", "Of each solve", &spectrum.solver.max_iterations},
        {"--propagator", "Save it in this file: .npy, or else SciDAC", &spectrum.propagator},
-       {"--plot", "An SVG of the effective masses", &spectrum.plot}},
+       {"--plot", "An SVG of the effective masses", &spectrum.plot},
+       process_grid_option(spectrum.process_grid)},
       spectrum.hadrons);
 }
 
@@ -132,7 +133,8 @@ Command lattice_spectrum_command() {
           .summary = "Solve for a propagator on a gauge field, and find its hadron correlators",
           .example = "tercet lattice spectrum config.lime --mass 0.1 --csw 1.17 --plot masses.svg",
           .options = spectrum_options(*args),
-          .run = [args](Report& report) { run_spectrum(args->gauge, spectrum_of(*args), report); }};
+          .run = [args](Report& report) { run_spectrum(args->gauge, spectrum_of(*args), report); },
+          .parallel = true};
 }
 
 } // namespace tercet::cli

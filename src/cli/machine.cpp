@@ -54,17 +54,13 @@ struct FmaChains {
 
 } // namespace
 
-void with_kokkos(const std::function<void()>& work) {
-  const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
-  work();
-}
-
 double seconds_of(const std::function<void()>& work) {
   Kokkos::fence("tercet::cli::start_timer");
+  static_cast<void>(ranks().sum(0)); // all start at once
   const Kokkos::Timer timer;
   work();
   Kokkos::fence("tercet::cli::stop_timer");
-  return timer.seconds();
+  return ranks().max(timer.seconds());
 }
 
 double best_seconds(const std::function<void()>& work, int repeats) {
@@ -88,8 +84,8 @@ double seconds_per_call(const std::function<void()>& work, int repeats) {
 
 double measure_copy_bandwidth() {
   const ExecutionSpace exec;
-  constexpr Index bytes = Index{detail::on_gpu ? 1024 : 512} << 20;
-  constexpr Index count = bytes / sizeof(double);
+  const Index bytes = Index{detail::on_gpu ? 1024 : 512 / std::min(ranks().size(), 4)} << 20;
+  const Index count = bytes / sizeof(double);
   const auto from = detail::allocate<double*>(exec, "tercet::cli::copy::from", count);
   const auto to = detail::allocate<double*>(exec, "tercet::cli::copy::to", count);
   Kokkos::deep_copy(exec, from, 1.0);
@@ -101,10 +97,10 @@ double measure_copy_bandwidth() {
   // After memory is freed, an H100 copies 14% slower for about 3 ms for each gigabyte.
   constexpr double settling_seconds = 0.4;
   double best = std::numeric_limits<double>::infinity();
-  for (const Kokkos::Timer timer; timer.seconds() < settling_seconds;) {
+  for (const Kokkos::Timer timer; ranks().max(timer.seconds()) < settling_seconds;) {
     best = std::min({best, best_seconds(by_library), best_seconds(by_kernel)});
   }
-  return 2.0 * bytes / best;
+  return 2.0 * ranks().size() * bytes / best;
 }
 
 double measure_fma_rate() {
@@ -114,7 +110,7 @@ double measure_fma_rate() {
   const double seconds = best_seconds([&] {
     Kokkos::parallel_for("tercet::cli::fma", detail::RangePolicy<>(exec, 0, count), kernel);
   });
-  return FmaChains::flops * static_cast<double>(count) / seconds;
+  return FmaChains::flops * ranks().sum(static_cast<double>(count)) / seconds;
 }
 
 } // namespace tercet::cli

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <functional>
+// All measurements are collective, and count the ranks together.
+
+#include "cli/job.hpp"
 
 namespace tercet::cli {
 
-/// Runs `work` with Kokkos started. The shell calls it, once the arguments have parsed.
-void with_kokkos(const std::function<void()>& work);
-
-/// The time of one call of `work`, including the kernels that it enqueues.
+/// The time of one call of `work` on the slowest rank, including the kernels that it enqueues.
 double seconds_of(const std::function<void()>& work);
 
 /// The shortest time among `repeats` calls of `work`, after one call to warm up.

@@ -1,5 +1,6 @@
 #include "cli/md.hpp"
 #include "cli/md_pipeline.hpp"
+#include "cli/md_split.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
 
@@ -83,9 +84,24 @@ System read_system(const ForceArguments& args) {
   return system;
 }
 
-/// Returns the forces, indexed (atom, xyz) in C order.
 template <class Real>
-std::vector<Real> evaluate(const System& system, const ForceArguments& args, Report& report) {
+struct Evaluation {
+  std::vector<Real> forces{}; ///< Indexed [xyz][atom].
+  md::Totals totals{};
+  Index list_bytes = 0;
+  std::vector<std::pair<std::string, double>> times{};
+};
+
+md::ListOptions list_options(const ExecutionSpace& exec, const System& system,
+                             const ForceArguments& args) {
+  return {.cutoff = system.options.cutoff,
+          .skin = args.skin,
+          .exclusions = to_device(exec, "tercet::md_sched::excl", system.exclusions),
+          .repeatable = args.repeatable};
+}
+
+template <class Real>
+Evaluation<Real> evaluate_alone(const System& system, const ForceArguments& args) {
   const ExecutionSpace exec;
   const Index count = std::ssize(system.positions);
   const auto positions = upload_positions(exec, system.positions);
@@ -94,39 +110,82 @@ std::vector<Real> evaluate(const System& system, const ForceArguments& args, Rep
   const md::PatchGrid grid =
       make_patch_grid(exec, md::Box(system.lattice, system.periodic), positions,
                       {.cutoff = system.options.cutoff, .skin = args.skin});
-  md::PairList list(exec, grid, count,
-                    {.cutoff = system.options.cutoff,
-                     .skin = args.skin,
-                     .exclusions = to_device(exec, "tercet::md_sched::excl", system.exclusions),
-                     .repeatable = args.repeatable});
-  const md::ListSize size = build_list(exec, list, positions);
+  md::PairList list(exec, grid, count, list_options(exec, system, args));
+  Evaluation<Real> result{.list_bytes = build_list(exec, list, positions).bytes};
   const auto forces = detail::allocate<Real* [3]>(exec, "tercet::md_sched::forces", count);
-  md::Totals totals;
-  compute_forces(exec, list, positions, terms, forces, {.totals = &totals});
+  compute_forces(exec, list, positions, terms, forces, {.totals = &result.totals});
+  result.forces = to_host(exec, forces);
+  if (args.time) {
+    result.times.emplace_back("list_seconds",
+                              best_seconds([&] { build_list(exec, list, positions); }));
+    const double seconds =
+        seconds_per_call([&] { compute_forces(exec, list, positions, terms, forces); });
+    result.times.emplace_back("force_seconds", seconds);
+  }
+  return result;
+}
 
-  const auto by_component = to_host(exec, forces);
-  std::vector<Real> by_atom(by_component.size());
+template <class Real>
+Evaluation<Real> evaluate_split(const System& system, const ForceArguments& args) {
+  const ExecutionSpace exec;
+  const md::ForceField field{system.charges, system.types, system.c12, system.c6};
+  const md::Nonbonded checked(exec, field,
+                              system.options); // its errors number atoms as the file does
+  const SplitSystem split(exec, md::Box(system.lattice, system.periodic), system.positions,
+                          {.cutoff = system.options.cutoff, .skin = args.skin});
+  for (const auto [i, j] : system.exclusions) {
+    detail::require(std::max(i, j) < std::ssize(system.positions), "excl: expected atoms below ",
+                    system.positions.size(), ", got ", i, " and ", j);
+  }
+  const md::ListOptions options = list_options(exec, system, args);
+  md::SplitList list = split.make_list(options);
+  const md::Nonbonded terms = make_terms(exec, list, field, system.options);
+  const auto forces =
+      detail::allocate<Real* [3]>(exec, "tercet::md_sched::forces", split.positions().extent(0));
+  Evaluation<Real> result{
+      .list_bytes = static_cast<Index>(ranks().sum(static_cast<double>(list.size().bytes)))};
+  compute_forces(exec, list, split.positions(), terms, forces, &result.totals);
+  result.forces = split.gather(to_host(exec, forces));
+  if (args.time) {
+    result.times.emplace_back("list_seconds",
+                              best_seconds([&] { list = split.make_list(options); }, 2));
+    for (const md::WorkOrder order : {md::WorkOrder::priority, md::WorkOrder::registration}) {
+      list = split.make_list(options, order);
+      const PassTimes times =
+          time_passes(list, [&] { compute_forces(exec, list, split.positions(), terms, forces); });
+      const std::string prefix = order == md::WorkOrder::priority ? "" : "registration_";
+      result.times.emplace_back(prefix + "force_seconds", times.seconds);
+      result.times.emplace_back(prefix + "wait_seconds", times.wait_seconds);
+    }
+  }
+  return result;
+}
+
+/// Returns the forces, indexed (atom, xyz) in C order.
+template <class Real>
+std::vector<Real> evaluate(const System& system, const ForceArguments& args, Report& report) {
+  const Evaluation<Real> result =
+      ranks().size() > 1 ? evaluate_split<Real>(system, args) : evaluate_alone<Real>(system, args);
+  const Index count = std::ssize(system.positions);
+  std::vector<Real> by_atom(result.forces.size());
   for (Index k = 0; k < 3 * count; ++k) {
-    by_atom[k] = by_component[k % 3 * count + k / 3];
+    by_atom[k] = result.forces[k % 3 * count + k / 3];
     detail::require(std::isfinite(by_atom[k]), "atom ", k / 3,
                     ": its force is not finite; does it overlap an atom that is not excluded?");
   }
   std::vector<double> virial;
   virial.reserve(9);
   for (int k = 0; k < 9; ++k) {
-    virial.push_back(totals.virial[k / 3][k % 3]);
+    virial.push_back(result.totals.virial[k / 3][k % 3]);
   }
   report.set("atoms", count);
   report.set("precision", args.precision);
-  report.set({"e_lj", "Lennard-Jones energy"}, totals.energy[0]);
-  report.set({"e_coulomb", "Coulomb energy"}, totals.energy[1]);
+  report.set({"e_lj", "Lennard-Jones energy"}, result.totals.energy[0]);
+  report.set({"e_coulomb", "Coulomb energy"}, result.totals.energy[1]);
   report.set("virial", virial);
-  report.set("list_bytes", size.bytes);
-  if (args.time) {
-    report.set("list_seconds", Seconds{best_seconds([&] { build_list(exec, list, positions); })});
-    const double seconds =
-        seconds_per_call([&] { compute_forces(exec, list, positions, terms, forces); });
-    report.set("force_seconds", Seconds{seconds});
+  report.set("list_bytes", result.list_bytes);
+  for (const auto& [key, seconds] : result.times) {
+    report.set(key, Seconds{seconds});
   }
   return by_atom;
 }
@@ -140,7 +199,7 @@ void run_forces(const ForceArguments& args, Report& report) {
   } catch (const Error& error) {
     detail::fail(args.input, ": ", error.what());
   }
-  if (!args.output.empty()) {
+  if (!args.output.empty() && ranks().rank() == 0) {
     io::write_npy(args.output, {std::ssize(system.positions), 3}, forces);
     report.set("output", args.output);
   }
@@ -182,9 +241,12 @@ Command md_forces_command() {
                       {.name = "--time",
                        .help = "Also time a list build and a pass for forces only",
                        .value = &args->time}},
-          .run = [args](Report& report) {
-            (args->precision == "float" ? run_forces<float> : run_forces<double>)(*args, report);
-          }};
+          .run =
+              [args](Report& report) {
+                (args->precision == "float" ? run_forces<float> : run_forces<double>)(*args,
+                                                                                      report);
+              },
+          .parallel = true};
 }
 
 } // namespace tercet::cli

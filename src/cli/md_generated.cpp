@@ -2,6 +2,7 @@
 
 #include "cli/md.hpp"
 #include "cli/md_pipeline.hpp"
+#include "cli/md_split.hpp"
 #include "cli/md_timeline.hpp"
 
 #include <tercet/core/random.hpp>
@@ -108,6 +109,30 @@ std::vector<BenchRow> time_list(Index atom_count) {
           {.name = "md forces, float", .size = atoms, .seconds = pass, .bytes = bytes}};
 }
 
+/// The same across the ranks, in both orders.
+std::vector<BenchRow> time_split_list(Index atom_count) {
+  const ExecutionSpace exec;
+  const Liquid liquid = make_liquid(atom_count);
+  const md::PatchOptions options{.cutoff = patch_options.cutoff, .skin = 1};
+  const SplitSystem split(exec, liquid.box, liquid.atoms, options);
+  const auto forces =
+      detail::allocate<float* [3]>(exec, "tercet::md_sched::forces", split.positions().extent(0));
+  const std::string atoms = std::to_string(atom_count) + " atoms";
+  std::vector<BenchRow> rows;
+  for (const md::WorkOrder order : {md::WorkOrder::priority, md::WorkOrder::registration}) {
+    md::SplitList list = split.make_list(
+        {.cutoff = options.cutoff, .skin = options.skin, .max_bytes = Index{16} << 30}, order);
+    const md::Nonbonded terms = stand_in_terms(exec, std::ssize(list.atoms()), options.cutoff);
+    const PassTimes times =
+        time_passes(list, [&] { compute_forces(exec, list, split.positions(), terms, forces); });
+    const std::string suffix = order == md::WorkOrder::priority ? "" : ", registration order";
+    rows.push_back({"md forces, float" + suffix, atoms, times.seconds,
+                    ranks().sum(static_cast<double>(list.size().bytes))});
+    rows.push_back({"md waiting" + suffix, atoms, times.wait_seconds});
+  }
+  return rows;
+}
+
 /// A harder baseline than the comparison, which finds leads and distances again at each call.
 std::vector<int> sort_by_cached_keys(const md::ReversePriorityComparison& comparison,
                                      const std::vector<md::Compute>& computes) {
@@ -198,6 +223,12 @@ Bench md_bench() {
       }
     }
     std::vector<BenchRow> rows;
+    if (ranks().size() > 1) {
+      for (const int count : sizes->atoms) {
+        std::ranges::move(time_split_list(count), std::back_inserter(rows));
+      }
+      return rows;
+    }
     for (const int count : sizes->atoms) {
       rows.push_back(time_binning(count));
     }

@@ -6,6 +6,8 @@
 #include <tercet/md_sched/binning.hpp>
 #include <tercet/md_sched/order.hpp>
 
+#include <algorithm>
+
 namespace tercet::cli {
 
 /// Copies host positions to the device.
@@ -23,6 +25,13 @@ inline md_sched::Positions upload_positions(const ExecutionSpace& exec,
                     detail::HostSpan<double>(by_component.data(), 3 * count));
   exec.fence("tercet::md_sched::upload_positions");
   return positions;
+}
+
+/// From the `first` of bin_atoms.
+inline std::vector<Index> atoms_per_patch(const std::vector<Index>& first) {
+  std::vector<Index> counts(first.size() - 1);
+  std::transform(first.begin() + 1, first.end(), first.begin(), counts.begin(), std::minus());
+  return counts;
 }
 
 /// Deals the patches to the machine's PEs in equal runs of pids.

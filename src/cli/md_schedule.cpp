@@ -52,11 +52,7 @@ std::string schedule(const io::Structure& structure, const ScheduleArguments& ar
   MdPipeline pipeline(exec, grid, atom_count, {});
   const double seconds = seconds_of([&] { pipeline.run(exec, positions); });
 
-  const auto first = to_host(exec, pipeline.first);
-  std::vector<Index> atoms_per_patch(grid.patch_count());
-  for (Index pid = 0; pid < grid.patch_count(); ++pid) {
-    atoms_per_patch[pid] = first[pid + 1] - first[pid];
-  }
+  const std::vector<Index> loads = atoms_per_patch(to_host(exec, pipeline.first));
   std::vector<std::int64_t> counts;
   std::string periodic;
   for (int d = 0; d < 3; ++d) {
@@ -69,7 +65,7 @@ std::string schedule(const io::Structure& structure, const ScheduleArguments& ar
   report.set("pairs", pairs);
   report.set("patch_grid", counts);
   report.set("periodic_axes", periodic.empty() ? "none" : periodic);
-  report.set("max_atoms_per_patch", std::ranges::max(atoms_per_patch));
+  report.set("max_atoms_per_patch", std::ranges::max(loads));
   report.set("seconds", Seconds{seconds});
 
   const md::Machine machine = machine_of(args);
@@ -78,7 +74,7 @@ std::string schedule(const io::Structure& structure, const ScheduleArguments& ar
     return {};
   }
   const Timelines timelines = measure_timelines(exec, grid, positions, options, machine,
-                                                place_patches(grid, machine, atoms_per_patch));
+                                                place_patches(grid, machine, loads));
   report_timelines(timelines, report);
   return args.plot.empty()
              ? ""

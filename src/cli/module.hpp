@@ -61,6 +61,8 @@ struct Command {
   std::string example;
   std::vector<Option> options{};
   std::function<void(Report&)> run;
+  /// Whether all of `ranks()` run it, and the first writes its files. Otherwise it runs once.
+  bool parallel = false;
 };
 
 /// A line of `tercet demo`. Its check passes if error <= tolerance.

@@ -76,7 +76,7 @@ public:
     }
   }
 
-  int run(int argc, const char* const* argv) {
+  int run(const Job& job, int argc, const char* const* argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& help_or_version) {
@@ -98,7 +98,11 @@ public:
     }
 
     Report report;
-    with_kokkos([&] { actions_.at(chosen)(report); });
+    const Command& command = actions_.at(chosen);
+    job.run(command.parallel, [&] { command.run(report); });
+    if (!job.speaks()) {
+      return success;
+    }
     progress("");
     std::cout << (json_ ? to_json(report) : to_text(report)) << std::flush;
     detail::require(std::cout.good(), "cannot write to standard output");
@@ -125,26 +129,33 @@ private:
       }
     }
     describe(app, command.example);
-    actions_[&app] = command.run;
+    actions_[&app] = command;
     return app;
   }
 
   CLI::App app_{"Grid, lattice and MD scheduling kernels on Kokkos", "tercet"};
-  std::map<const CLI::App*, std::function<void(Report&)>> actions_;
+  std::map<const CLI::App*, Command> actions_;
   bool json_ = false;
 };
 
 } // namespace
 
 int run_shell(const std::vector<Module>& modules, int argc, const char* const* argv) {
+  const Job job;
+  if (!job.speaks()) {
+    std::cout.rdbuf(nullptr);
+    std::cerr.rdbuf(nullptr);
+  }
+  int status = bad_input;
   try {
-    return Shell(modules).run(argc, argv);
+    status = Shell(modules).run(job, argc, argv);
   } catch (const std::bad_alloc&) {
     complain("out of memory");
   } catch (const std::exception& error) {
     complain(error.what());
   }
-  return bad_input;
+  std::cout.flush();
+  return job.speaks() ? status : success;
 }
 
 } // namespace tercet::cli

@@ -68,6 +68,11 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   check(file_ != nullptr);
 }
 
+OutputFile::OutputFile(std::string path, const std::string& temporary)
+    : path_(std::move(path)), file_(std::fopen(temporary.c_str(), "r+b"), std::fclose) {
+  check(file_ != nullptr);
+}
+
 OutputFile::~OutputFile() {
   if (!temporary_.empty()) {
     std::remove(temporary_.c_str());
@@ -78,9 +83,8 @@ void OutputFile::append(std::string_view bytes) {
   check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
 }
 
-void OutputFile::overwrite_start(std::string_view bytes) {
-  check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
-  append(bytes);
+void OutputFile::seek(std::int64_t offset) {
+  check(fseeko(file_.get(), offset, SEEK_SET) == 0);
 }
 
 void OutputFile::commit() {

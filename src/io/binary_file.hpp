@@ -38,14 +38,20 @@ private:
 class OutputFile {
 public:
   explicit OutputFile(std::string path);
+
+  /// Joins in writing another process's file, which that process names or removes.
+  OutputFile(std::string path, const std::string& temporary);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
   void append(std::string_view bytes);
 
-  /// Replaces the first bytes. Nothing may be appended afterwards.
-  void overwrite_start(std::string_view bytes);
+  /// Makes `append` go on at a byte.
+  void seek(std::int64_t offset);
+
+  /// The name until `commit`; empty for a device or pipe.
+  [[nodiscard]] const std::string& temporary() const { return temporary_; }
 
   /// Gives the finished file its name.
   void commit();

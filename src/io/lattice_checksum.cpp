@@ -32,6 +32,15 @@ void LatticeChecksum::add(std::string_view bytes, std::int64_t first_site, std::
   }
 }
 
+void LatticeChecksum::combine(const Ranks& ranks) {
+  const auto parts = ranks.gather(std::vector{a, b});
+  a = b = 0;
+  for (const auto& part : parts) {
+    a = kind == Kind::nersc ? a + part[0] : a ^ part[0];
+    b ^= part[1];
+  }
+}
+
 std::string LatticeChecksum::text() const {
   std::array<char, 18> digits{};
   std::snprintf(digits.data(), digits.size(), "%08x %08x", a, b);

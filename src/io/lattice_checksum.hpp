@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tercet/core/ranks.hpp>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,6 +24,9 @@ struct LatticeChecksum {
   /// Adds whole sites, as the file stores them.
   void add(std::string_view bytes, std::int64_t first_site, std::int64_t site_bytes,
            bool big_endian);
+
+  /// Collective. Adds the sites that the other ranks have added.
+  void combine(const Ranks& ranks);
 
   /// Eight hexadecimal digits for each sum.
   [[nodiscard]] std::string text() const;

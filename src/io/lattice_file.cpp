@@ -59,15 +59,39 @@ void verify(const std::string& path, const StoredField& field, const FieldSummar
             ": the data from byte ", record.offset, " on has the checksum ",
             summary.checksums[r].text(), ", but the file states ", record.checksum.text());
   }
-  // Some headers have only five digits.
-  if (field.plaquette && summary.links &&
-      std::abs(*field.plaquette - summary.links->plaquette()) > 2e-5) {
-    fail(path, ": the links have the plaquette ", std::setprecision(10), summary.links->plaquette(),
-         ", but the header states ", *field.plaquette);
+  if (summary.links) {
+    verify_plaquette(path, field, summary.links->plaquette());
   }
 }
 
 } // namespace
+
+void verify_plaquette(const std::string& path, const StoredField& field, double plaquette) {
+  // Some headers have only five digits.
+  if (field.plaquette && std::abs(*field.plaquette - plaquette) > 2e-5) {
+    fail(path, ": the links have the plaquette ", std::setprecision(10), plaquette,
+         ", but the header states ", *field.plaquette);
+  }
+}
+
+void LatticeBlock::for_each_run(
+    const Dims& dims, std::int64_t first, std::int64_t count,
+    const std::function<void(std::int64_t, std::int64_t)>& visit) const {
+  std::int64_t run = extents[0];
+  for (int d = 1; d < 4 && extents[d - 1] == dims[d - 1]; ++d) {
+    run *= extents[d];
+  }
+  for (const std::int64_t end = first + count; first < end;) {
+    std::int64_t site = 0;
+    for (std::int64_t d = 0, rest = first, stride = 1; d < 4;
+         rest /= extents[d], stride *= dims[d++]) {
+      site += (origin[d] + rest % extents[d]) * stride;
+    }
+    const std::int64_t length = std::min(end - first, run - first % run);
+    visit(site, length);
+    first += length;
+  }
+}
 
 std::string name_of(Content content) {
   constexpr std::array names{"gauge field", "colour vector", "spinor", "propagator", "other data"};
@@ -93,51 +117,65 @@ LatticeFile::LatticeFile(const std::string& path) : file_(path) {
   header_ = *header;
 }
 
-FieldSummary LatticeFile::read(std::size_t index, const SiteSink& sink) const {
+FieldSummary LatticeFile::read(std::size_t index, const SiteSink& sink,
+                               const LatticeBlock& block) const {
   const StoredField& field = header_.fields.at(index);
   const int per_site = numbers_per_site(field.content);
   const bool gauge = field.content == Content::gauge;
   const std::int64_t site_bytes =
       std::max<std::int64_t>(16 * per_site, field.records[0].site_bytes);
-  const std::int64_t piece = gauge ? header_.slice_volume() : 2 * ((1 << 19) / site_bytes + 1);
+  const std::int64_t piece =
+      gauge ? block.volume() / block.extents[3] : 2 * ((1 << 19) / site_bytes + 1);
 
   FieldSummary summary;
   for (const LatticeRecord& record : field.records) {
     summary.checksums.push_back({record.checksum.kind});
   }
+  const bool averaging = gauge && block.ranks.size() == 1;
   LinkAverager averager(header_.dims);
   std::optional<std::int64_t> bad_site;
   std::string bytes;
   std::vector<std::complex<double>> numbers;
-  for (std::int64_t first = 0; first < header_.volume(); first += piece) {
-    const std::int64_t count = std::min(piece, header_.volume() - first);
+  for (std::int64_t first = 0; first < block.volume(); first += piece) {
+    const std::int64_t count = std::min(piece, block.volume() - first);
     numbers.resize(count * per_site);
     for (std::size_t r = 0; r < field.records.size(); ++r) {
       const LatticeRecord& record = field.records[r];
       bytes.resize(count * record.site_bytes);
-      file_.read(record.offset + first * record.site_bytes, std::ssize(bytes), bytes.data());
-      summary.checksums[r].add(bytes, first, record.site_bytes, record.big_endian);
+      char* next = bytes.data();
+      block.for_each_run(header_.dims, first, count, [&](std::int64_t site, std::int64_t length) {
+        const std::int64_t size = length * record.site_bytes;
+        file_.read(record.offset + site * record.site_bytes, size, next);
+        summary.checksums[r].add(std::string_view(next, size), site, record.site_bytes,
+                                 record.big_endian);
+        next += size;
+      });
       if (per_site > 0) {
         (record.bits == 32 ? decode_sites<float> : decode_sites<double>)(record, bytes, per_site,
                                                                          numbers.data());
       }
     }
-    if (gauge) {
-      if (std::ssize(field.records[0].places) < per_site) {
-        complete_links(numbers);
-      }
+    if (gauge && std::ssize(field.records[0].places) < per_site) {
+      complete_links(numbers);
+    }
+    if (averaging) {
       averager.add_slice(numbers);
     }
     if (const auto bad = add_norm(numbers, summary.norm_squared); bad && !bad_site) {
-      bad_site = first + *bad / per_site;
+      block.for_each_run(header_.dims, first + *bad / per_site, 1,
+                         [&](std::int64_t site, std::int64_t) { bad_site = site; });
     }
     if (!bad_site) { // a wrong checksum would be the better explanation
       sink(first, numbers);
     }
   }
-  if (gauge) {
+  if (averaging) {
     summary.links = averager.averages();
   }
+  for (LatticeChecksum& checksum : summary.checksums) {
+    checksum.combine(block.ranks);
+  }
+  summary.norm_squared = block.ranks.sum(summary.norm_squared);
   verify(path(), field, summary);
   if (bad_site) {
     const Dims& dims = header_.dims;

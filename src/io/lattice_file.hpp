@@ -61,11 +61,28 @@ struct LatticeHeader {
   [[nodiscard]] std::int64_t volume() const { return slice_volume() * dims[3]; }
 };
 
+/// The sites that one of several ranks reads or writes. It numbers them within the block.
+struct LatticeBlock {
+  Ranks ranks;
+  Dims origin;
+  Dims extents;
+
+  [[nodiscard]] std::int64_t volume() const { return LatticeHeader{"", extents}.volume(); }
+
+  /// Calls visit(site of the file, count) for each run that the block's sites from `first` on make
+  /// in a file with the extents `dims`.
+  void for_each_run(const Dims& dims, std::int64_t first, std::int64_t count,
+                    const std::function<void(std::int64_t, std::int64_t)>& visit) const;
+};
+
+/// Throws if the field states another plaquette.
+void verify_plaquette(const std::string& path, const StoredField& field, double plaquette);
+
 /// What reading a field found.
 struct FieldSummary {
   std::vector<LatticeChecksum> checksums; ///< For each record, from its data.
   double norm_squared = 0;
-  std::optional<LinkAverages> links{}; ///< Of a gauge field.
+  std::optional<LinkAverages> links{}; ///< Of a gauge field, if one process read all of it.
 };
 
 /// Receives consecutive sites.
@@ -83,7 +100,13 @@ public:
   /// Passes a whole field to `sink`: a gauge field by time slices, any other in pieces of about
   /// 1 MiB that start at an even site. Throws if a checksum or the stated plaquette is wrong or a
   /// number is not finite, so `sink` must not publish anything.
-  FieldSummary read(std::size_t index, const SiteSink& sink) const;
+  FieldSummary read(std::size_t index, const SiteSink& sink) const {
+    return read(index, sink, {Ranks(), {}, header_.dims});
+  }
+
+  /// Collective. The same for a block; the checksums are those of the whole field. With several
+  /// ranks, the plaquette is left to the caller.
+  FieldSummary read(std::size_t index, const SiteSink& sink, const LatticeBlock& block) const;
 
 private:
   InputFile file_;
@@ -101,7 +124,11 @@ struct LatticeOutput {
 /// Writes one field, piece by piece. Until `finish`, an existing file stays as it was.
 class LatticeWriter {
 public:
-  LatticeWriter(const std::string& path, LatticeOutput output);
+  LatticeWriter(const std::string& path, const LatticeOutput& output)
+      : LatticeWriter(path, output, {Ranks(), {}, output.dims}) {}
+
+  /// Collective, as is `finish`. Each rank writes its own block, on a file system that they share.
+  LatticeWriter(const std::string& path, LatticeOutput output, LatticeBlock block);
 
   /// Takes the next sites, which must be finite in the file's precision.
   void append(std::span<const std::complex<double>> numbers);
@@ -110,9 +137,12 @@ public:
   void finish(const std::optional<LinkAverages>& links = std::nullopt);
 
 private:
+  void seek_site(std::int64_t site);
+
   std::string path_;
   LatticeOutput output_;
-  OutputFile file_;
+  LatticeBlock block_;
+  std::unique_ptr<OutputFile> file_;
   LatticeRecord record_;
   std::int64_t sites_ = 0;
   std::string bytes_;

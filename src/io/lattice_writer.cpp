@@ -47,23 +47,39 @@ void encode_sites(const std::string& path, const LatticeRecord& record,
 
 } // namespace
 
-LatticeWriter::LatticeWriter(const std::string& path, LatticeOutput output)
+LatticeWriter::LatticeWriter(const std::string& path, LatticeOutput output, LatticeBlock block)
     : path_(path), output_(checked_output(path, std::move(output))),
-      file_(path), record_{.site_bytes = numbers_per_site(output_.content) * output_.bits / 4,
-                           .bits = output_.bits,
-                           .places = detail::places_in_order(output_.content)} {
+      block_(std::move(block)), record_{.site_bytes =
+                                            numbers_per_site(output_.content) * output_.bits / 4,
+                                        .bits = output_.bits,
+                                        .places = detail::places_in_order(output_.content)} {
+  std::string header;
   if (output_.format == "npy") {
     record_.big_endian = false;
-    file_.append(detail::npy_header(output_));
+    header = detail::npy_header(output_);
   } else if (output_.format == "nersc") {
     record_.checksum.kind = LatticeChecksum::Kind::nersc;
-    file_.append(detail::nersc_header(output_, record_.checksum, {}));
+    header = detail::nersc_header(output_, record_.checksum, {});
   } else {
     record_.checksum.kind = LatticeChecksum::Kind::scidac;
     if (output_.content == Content::propagator) {
       record_.places = detail::spin_major_places();
     }
-    file_.append(detail::lime_header(output_));
+    header = detail::lime_header(output_);
+  }
+  record_.offset = std::ssize(header);
+
+  std::vector<char> temporary;
+  if (block_.ranks.rank() == 0) {
+    file_ = std::make_unique<OutputFile>(path);
+    file_->append(header);
+    temporary.assign(file_->temporary().begin(), file_->temporary().end());
+    require(block_.ranks.size() == 1 || !temporary.empty(), path,
+            ": expected a file that several ranks can write, got a pipe or device");
+  }
+  temporary = block_.ranks.gather(temporary).front();
+  if (!file_) {
+    file_ = std::make_unique<OutputFile>(path, std::string(temporary.begin(), temporary.end()));
   }
 }
 
@@ -73,23 +89,45 @@ void LatticeWriter::append(std::span<const std::complex<double>> numbers) {
   bytes_.resize(numbers.size() * record_.bits / 4);
   (record_.bits == 32 ? encode_sites<float> : encode_sites<double>)(path_, record_, numbers,
                                                                     bytes_.data());
-  record_.checksum.add(bytes_, sites_, record_.site_bytes, record_.big_endian);
-  sites_ += std::ssize(bytes_) / record_.site_bytes;
-  file_.append(bytes_);
+  const std::int64_t count = std::ssize(bytes_) / record_.site_bytes;
+  std::string_view rest = bytes_;
+  block_.for_each_run(output_.dims, sites_, count, [&](std::int64_t site, std::int64_t length) {
+    const std::string_view run = rest.substr(0, length * record_.site_bytes);
+    record_.checksum.add(run, site, record_.site_bytes, record_.big_endian);
+    seek_site(site);
+    file_->append(run);
+    rest.remove_prefix(run.size());
+  });
+  sites_ += count;
+}
+
+// One process writes in order, which a pipe allows too.
+void LatticeWriter::seek_site(std::int64_t site) {
+  if (block_.ranks.size() > 1) {
+    file_->seek(record_.offset + site * record_.site_bytes);
+  }
 }
 
 void LatticeWriter::finish(const std::optional<LinkAverages>& links) {
-  const std::int64_t volume = LatticeHeader{output_.format, output_.dims}.volume();
-  require(sites_ == volume, path_, ": expected ", volume, " sites, got ", sites_);
+  require(sites_ == block_.volume(), path_, ": expected ", block_.volume(), " sites, got ", sites_);
+  if (block_.ranks.rank() > 0) {
+    file_->commit();
+  }
+  record_.checksum.combine(block_.ranks); // the first rank goes on once the others have succeeded
+  if (block_.ranks.rank() > 0) {
+    return;
+  }
   if (output_.format == "nersc") {
     if (!links) {
       fail(path_, ": expected the averages of the links");
     }
-    file_.overwrite_start(detail::nersc_header(output_, record_.checksum, *links));
+    file_->seek(0);
+    file_->append(detail::nersc_header(output_, record_.checksum, *links));
   } else if (output_.format != "npy") {
-    file_.append(detail::lime_trailer(record_.checksum));
+    seek_site(LatticeHeader{output_.format, output_.dims}.volume());
+    file_->append(detail::lime_trailer(record_.checksum));
   }
-  file_.commit();
+  file_->commit();
 }
 
 } // namespace tercet::io

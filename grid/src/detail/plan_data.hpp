@@ -18,6 +18,8 @@ struct DeviceMemory {
 
 struct PlanData : DeviceMemory {
   Summary summary;
+  Ranks ranks;
+  Index tasks_of_all_ranks = 0;
   // Kept so that an update touches no new memory.
   HostTables host_tables;
   TaskSorter sorter;

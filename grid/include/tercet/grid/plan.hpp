@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tercet/core/ranks.hpp>
 #include <tercet/core/types.hpp>
 #include <tercet/grid/system.hpp>
 #include <tercet/grid/task.hpp>
@@ -23,6 +24,11 @@ class Plan {
 public:
   /// Copies what it needs of the list.
   Plan(const ExecutionSpace& exec, const TaskList& list);
+
+  /// Collective, for the same list on all ranks, which share its tasks by estimated cost. `update`,
+  /// `collocate` and `integrate` are then collective and wait: each rank gives the whole input, and
+  /// receives the whole result.
+  Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list);
 
   /// The plan of find_tasks(system, resolution).
   Plan(const ExecutionSpace& exec, const System& system, const Resolution& resolution);
@@ -55,7 +61,7 @@ public:
   /// The number of atoms.
   [[nodiscard]] int atom_count() const;
 
-  /// The number of tasks that touch a grid.
+  /// The number of tasks that touch a grid, on all ranks.
   [[nodiscard]] Index task_count() const;
 
   /// The bytes of tables and workspace in the execution space's memory.

@@ -1,0 +1,90 @@
+#include "md_sched/list_helpers.hpp"
+#include "world.hpp"
+
+#include <tercet/md_sched/split_list.hpp>
+
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+namespace tercet::md_sched::test {
+namespace {
+
+std::vector<Vector> picked(const std::vector<Vector>& all, const std::vector<int>& atoms) {
+  std::vector<Vector> some(atoms.size());
+  std::ranges::transform(atoms, some.begin(), [&](int atom) { return all[atom]; });
+  return some;
+}
+
+/// Over all ranks, since one may own no atom.
+template <class Real>
+double error_over_ranks(const Ranks& ranks, const View<Real* [3]>& forces,
+                        const std::vector<int>& own, const std::vector<Vector>& expected) {
+  std::vector<Vector> all(expected.size());
+  const auto atoms = ranks.gather(own);
+  const auto parts = ranks.gather(download(forces));
+  for (int r = 0; r < ranks.size(); ++r) {
+    for (std::size_t k = 0; k < atoms[r].size(); ++k) {
+      all[atoms[r][k]] = parts[r][k];
+    }
+  }
+  return relative_error(all, expected);
+}
+
+TEST_CASE("forces across ranks are those of one process, wherever patches and atoms live") {
+  const ExecutionSpace exec;
+  for (int seed = 0; seed < 24; ++seed) {
+    CAPTURE(seed);
+    const Ranks ranks = tercet::test::world(seed % 2 == 1);
+    RandomStream random(seed);
+    Sample sample = random_sample(random);
+    const PatchGrid grid = sample.grid();
+    std::vector<int> home(grid.patch_count());
+    std::ranges::generate(home, [&] { return random.integer(0, ranks.size() - 1); });
+    std::vector<int> own;
+    for (int atom = static_cast<int>(sample.atoms.size()) - 1; atom >= 0; --atom) {
+      const int at_home = home[reference::patch_of(grid, sample.atoms[atom])];
+      if ((seed % 3 == 0 ? atom % ranks.size() : at_home) == ranks.rank()) {
+        own.push_back(atom);
+      }
+    }
+    const WorkOrder order = seed % 4 == 0 ? WorkOrder::registration : WorkOrder::priority;
+    SplitList list(exec, ranks, grid, {home, own, order}, upload(picked(sample.atoms, own)),
+                   {.cutoff = sample.patches.cutoff,
+                    .skin = sample.patches.skin,
+                    .exclusions = to_device(exec, "exclusions", sample.exclusions)});
+    const NonbondedOptions options{.cutoff = sample.patches.cutoff, .ewald_alpha = 0.3};
+    const Nonbonded terms = make_terms(exec, list, sample.field(), options);
+
+    jiggle(sample, random);
+    PairList alone = sample.list();
+    const reference::Forces expected = forces_of<double>(alone, sample, options);
+    const auto positions = upload(picked(sample.atoms, own));
+    CHECK_FALSE(needs_rebuild(exec, list, positions));
+    const View<float* [3]> single("forces", own.size());
+    compute_forces(exec, list, positions, terms, single);
+    CHECK(error_over_ranks(ranks, single, own, expected.forces) < 1e-4);
+    const View<double* [3]> forces("forces", own.size());
+    Totals totals;
+    compute_forces(exec, list, positions, terms, forces, &totals);
+    CHECK(error_over_ranks(ranks, forces, own, expected.forces) < 1e-11);
+    CHECK(relative_error(rows_of(totals), rows_of(expected.totals)) < 1e-11);
+    CHECK(std::abs(totals.energy[0] - expected.totals.energy[0]) <=
+          1e-11 * std::abs(expected.totals.energy[0]));
+
+    sample.atoms[0][0] += 2;
+    CHECK(needs_rebuild(exec, list, upload(picked(sample.atoms, own))));
+  }
+}
+
+TEST_CASE("a position that is not finite on one rank is an error on all") {
+  const Ranks ranks = tercet::test::world();
+  RandomStream random(1);
+  const PatchGrid grid = random_sample(random).grid();
+  const std::vector<int> home(grid.patch_count());
+  const std::vector<int> own{ranks.rank()};
+  const double x = ranks.rank() == ranks.size() - 1 ? std::nan("") : 0;
+  CHECK_THROWS_WITH(SplitList({}, ranks, grid, {home, own}, upload({{x, 0, 0}}), {.cutoff = 1}),
+                    Catch::Matchers::ContainsSubstring("positions: expected finite"));
+}
+
+} // namespace
+} // namespace tercet::md_sched::test

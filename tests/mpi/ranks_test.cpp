@@ -1,0 +1,74 @@
+#include "world.hpp"
+
+#include <tercet/core/error.hpp>
+#include <tercet/core/exchange.hpp>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+namespace tercet::test {
+namespace {
+
+using Catch::Matchers::StartsWith;
+
+TEST_CASE("ranks sum, compare and gather") {
+  const Ranks ranks = world();
+  const int n = ranks.size();
+  CHECK(ranks.sum(ranks.rank() + 1) == n * (n + 1) / 2);
+  CHECK(ranks.max(-ranks.rank() - 1) == -1);
+  std::vector<double> many(1000, 2);
+  ranks.sum_each(many);
+  CHECK(many == std::vector<double>(1000, 2 * n));
+  const auto all = ranks.gather(std::vector<int>(ranks.rank(), 7));
+  for (int r = 0; r < n; ++r) {
+    CHECK(all.at(r) == std::vector<int>(r, 7));
+  }
+}
+
+TEST_CASE("ranks are those of the caller's communicator") {
+  const Ranks all = world();
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, all.rank() % 2, 0, &half);
+  const Ranks some = mpi::ranks_of(half);
+  MPI_Comm_free(&half);
+  CHECK(some.sum(1) == (all.size() + 1 - all.rank() % 2) / 2);
+  CHECK_THROWS_WITH(mpi::ranks_of(MPI_COMM_NULL), StartsWith("communicator: expected"));
+}
+
+TEST_CASE("an error on one rank reaches all, wherever they wait, and they stay usable") {
+  const Ranks ranks = world();
+  const ExecutionSpace exec;
+  const int n = ranks.size();
+  constexpr Index bytes = 1 << 20;
+  const std::function<void()> waits[] = {
+      [] {}, [&] { static_cast<void>(ranks.sum(1)); }, [&] { static_cast<void>(ranks.max(1)); },
+      [&] { static_cast<void>(ranks.gather(std::vector{1})); },
+      [&] {
+        const detail::Exchange ring(exec, "ring", ranks, {{(ranks.rank() + 1) % n, 0, 0, bytes}},
+                                    {{(ranks.rank() + n - 1) % n, 0, 0, bytes}});
+        for (int round = 0; round < n; ++round) {
+          ring.start(exec);
+          ring.finish(exec);
+        }
+      }};
+  for (const auto& wait : waits) {
+    for (int culprit = 0; culprit < n; ++culprit) {
+      const auto work = [&] {
+        static_cast<void>(ranks.sum(1));
+        detail::require(ranks.rank() != culprit, "the disk is full");
+        wait();
+      };
+      CHECK_THROWS_WITH(ranks.together(work),
+                        "the disk is full" +
+                            (culprit == 0 ? "" : " (on rank " + std::to_string(culprit) + ")"));
+      if (n > 1) {
+        ranks.together(wait);
+      }
+      CHECK(ranks.sum(1) == n);
+    }
+  }
+  CHECK_THROWS_WITH(ranks.together([] { detail::fail("all at once"); }), "all at once");
+}
+
+} // namespace
+} // namespace tercet::test
