@@ -51,6 +51,12 @@ void sum_over_slices(const std::string& label, const ExecutionSpace& exec, const
   });
 }
 
+inline void require_outside(const CorrelatorView& out, const char* name, const Propagator& input) {
+  for (int j = 0; j < 12; ++j) {
+    require_outside("out", out, name, input.column(j / 3, j % 3));
+  }
+}
+
 inline ChannelWeights contraction_weights(Contraction kind, Basis basis) {
   ChannelWeights table;
   const SpinMatrix left = gamma_matrix(basis, kind == Contraction::gamma5 ? 15 : 0);
@@ -95,6 +101,8 @@ void project(const ExecutionSpace& exec, const Plan& plan, const Field& x, const
              const CorrelatorView& out, const ContractOptions& options) {
   detail::require_whole(plan, "x", x);
   detail::require_alike("x", x, "y", y);
+  detail::require_outside("out", out, "x", x);
+  detail::require_outside("out", out, "y", y);
   detail::require(options.kind != Contraction::time_slice,
                   "kind: expected plain, gamma5 or bilinears, got time_slice");
   detail::contraction_rows(x.geometry(), options, x.spins());
@@ -119,6 +127,8 @@ void mesons(const ExecutionSpace& exec, const Plan& plan, const Propagator& anti
   detail::require(quark.precision() == antiquark.precision(),
                   "quark: expected the precision of antiquark, ", antiquark.precision(), ", got ",
                   quark.precision());
+  detail::require_outside(out, "antiquark", antiquark);
+  detail::require_outside(out, "quark", quark);
 
   detail::sum_over_slices("tercet::lattice::mesons", exec, plan,
                           detail::MesonSums{detail::Columns(antiquark), detail::Columns(quark)},
@@ -129,6 +139,7 @@ void mesons(const ExecutionSpace& exec, const Plan& plan, const Propagator& anti
 void nucleon(const ExecutionSpace& exec, const Plan& plan, const Propagator& quark,
              const CorrelatorView& out, Update update) {
   detail::require_whole(plan, "quark", quark.column(0, 0));
+  detail::require_outside(out, "quark", quark);
   const SpinMatrix c_gamma5 = gamma_matrix(quark.basis(), 5); // real in every basis
   detail::NucleonSums sums{detail::Columns(quark), detail::pauli_string(c_gamma5).flip, {}};
   for (int a = 0; a < 4; ++a) {

@@ -73,6 +73,10 @@ Series to_powers(const std::vector<double>& chebyshev, int terms) {
 void check_terms(const NonbondedOptions& options) {
   const double rc = options.cutoff;
   require_cutoff(rc);
+  require_enumerator("lj", options.lj, LennardJones::openmm_switch,
+                     "plain, namd_switch or openmm_switch");
+  require_enumerator("coulomb", options.coulomb, Coulomb::reaction_field,
+                     "ewald or reaction_field");
   require(options.lj == LennardJones::plain ||
               (options.switch_distance >= 0 && options.switch_distance < rc),
           "switch_distance: expected 0 to below the cutoff of ", rc, " Å, got ",

@@ -224,6 +224,8 @@ OrderSummary write_order(const ExecutionSpace& exec, detail::OrderState* plan,
 OrderPlan::OrderPlan(const ExecutionSpace& exec, const View<const Patch*>& patches,
                      Index compute_capacity, const OrderOptions& options) {
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::OrderPlan");
+  detail::require_enumerator("sort_by", options.sort_by, SortBy::distance,
+                             "reverse_priority or distance");
   require(compute_capacity >= 0, "compute_capacity: expected 0 or more, got ", compute_capacity);
   const auto count = static_cast<Index>(patches.size());
   const bool needs_places = options.sort_by == SortBy::reverse_priority && count > 0;

@@ -139,6 +139,7 @@ void detail::check_patches(const ExecutionSpace& exec, const View<const Patch*>&
 
 void assign_ranks(const ExecutionSpace& exec, const Machine& machine, const View<Patch*>& patches,
                   RankVariant variant) {
+  detail::require_enumerator("variant", variant, RankVariant::legacy, "current or legacy");
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::assign_ranks");
   detail::checked_pe_count(machine);
   const auto count = static_cast<Index>(patches.size());

@@ -253,6 +253,22 @@ TEST_CASE("sums over slices refuse bad arguments") {
   CHECK_THROWS_WITH(mesons({}, plan, exact, quark, out), ContainsSubstring("double, got half"));
   CHECK_THROWS_WITH(mesons({}, Plan({}, {2, 2, 4, 4}), quark, quark, out),
                     ContainsSubstring("geometry of the plan"));
+  const auto inside = [](const Field& field) {
+    return CorrelatorView(reinterpret_cast<Complex*>(field.bytes().data()), 16, 4, 1);
+  };
+  CHECK_THROWS_WITH(project({}, plan, x, x, inside(x)), ContainsSubstring("overlaps x"));
+  CHECK_THROWS_WITH(mesons({}, plan, exact, exact, inside(exact.column(3, 2))),
+                    ContainsSubstring("overlaps antiquark"));
+}
+
+TEST_CASE("handles stay valid after a move") {
+  Plan plan({}, Geometry{2, 2, 2, 4});
+  Propagator quark({}, "quark", plan.geometry(), Precision::float32, Basis::ukqcd);
+  // NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg)
+  mesons({}, Plan(std::move(plan)), Propagator(std::move(quark)), quark, correlator_for(plan));
+  CHECK(plan.slice_count() == 4);
+  CHECK(norm_squared({}, quark.column(3, 2)) == 0);
+  // NOLINTEND(bugprone-use-after-move, performance-move-const-arg)
 }
 
 } // namespace tercet::lattice::test

@@ -281,6 +281,8 @@ TEST_CASE("bad terms and arguments are refused, and a callback may throw") {
   };
   refuses({.cutoff = 6}, "the list's cutoff");
   refuses({.cutoff = 5, .lj = LennardJones::namd_switch, .switch_distance = 5}, "switch_distance");
+  refuses({.cutoff = 5, .lj = LennardJones{3}}, "lj: expected plain");
+  refuses({.cutoff = 5, .coulomb = Coulomb{-1}}, "coulomb: expected ewald");
   refuses({.cutoff = 5, .ewald_alpha = 2}, "ewald_alpha");
   refuses({.cutoff = 5, .coulomb = Coulomb::reaction_field, .dielectric = 0}, "dielectric");
 

@@ -4,6 +4,7 @@
 
 #include "detail/plan_data.hpp"
 
+#include <tercet/core/warp.hpp>
 #include <tercet/grid/polynomial.hpp>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ struct VectorLoop {
   template <class F>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int count, const F& f) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, count), f);
+    sync_vector_lanes();
   }
 };
 
@@ -88,7 +90,7 @@ void for_each_pair(const std::string& label, const ExecutionSpace& exec, const P
     // Small tasks share a warp. Each backend grants 32 KiB of scratch.
     const Index bytes = scratch_size * Index{sizeof(double)};
     const int lanes = bytes <= 2048 ? 8 : bytes <= 6144 ? 16 : 32;
-    const int team_size = bytes <= 16384 ? 64 / lanes : 1;
+    const int team_size = has_device && bytes <= 16384 ? 64 / lanes : 1;
     const bool fits = bytes * team_size <= 32768;
     const Index teams = fits ? ceil_div<Index>(tasks, team_size) : std::min(tasks, spill_slots);
     launcher.slots = teams * team_size;

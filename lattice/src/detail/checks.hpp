@@ -5,13 +5,6 @@
 
 namespace tercet::lattice::detail {
 
-/// Checks that a value is one of the enumerators from the first to `last`.
-template <class Enum>
-void require_enumerator(const char* name, Enum value, Enum last, const char* choices) {
-  require(value >= Enum{} && value <= last, name, ": expected ", choices, ", got ",
-          static_cast<int>(value));
-}
-
 inline void require_valid(Basis basis) {
   require_enumerator("basis", basis, Basis::dirac_pauli,
                      "degrand_rossi, ukqcd, chiral or dirac_pauli");

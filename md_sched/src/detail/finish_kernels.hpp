@@ -29,7 +29,7 @@ struct PlacePatches {
 
 /// The same by one team, which spares a GPU the second launch of a scan.
 struct PlaceFewPatches {
-  static constexpr int team_size = on_gpu ? 256 : 1;
+  static constexpr int team_size = has_device ? 256 : 1;
   static constexpr int max_patches = 4 * team_size;
 
   PlacePatches scan;

@@ -12,7 +12,7 @@
 
 namespace tercet::detail {
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#if defined(TERCET_GPU_SCHEDULES)
 
 inline constexpr int vector_registers = 0;
 inline constexpr bool has_masked_arithmetic = true;

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <tercet/core/backend.hpp>
 #include <tercet/core/types.hpp>
 
 namespace tercet::detail {
 
-/// Chooses schedules and tile sizes, never mathematics.
-inline constexpr bool on_gpu =
+/// Whether kernels run apart from the host, where teams have many threads.
+inline constexpr bool has_device =
     !Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+
+/// Chooses schedules and tile sizes, never mathematics.
+#if defined(TERCET_GPU_SCHEDULES)
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
 
 template <class... Traits>
 using RangePolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Traits...>;

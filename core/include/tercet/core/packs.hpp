@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) && defined(__x86_64__)
+#if !defined(TERCET_GPU_SCHEDULES) && defined(__x86_64__)
 #define TERCET_X86_PACKS
 #endif
 
@@ -26,7 +26,7 @@ struct PackOf<T, 1> {
 template <class T, int N>
 using Pack = typename PackOf<T, N>::Type;
 
-#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+#if !defined(TERCET_GPU_SCHEDULES)
 
 template <class T, int N>
 struct PackOf {
@@ -229,7 +229,7 @@ KOKKOS_FORCEINLINE_FUNCTION void read_ahead([[maybe_unused]] const void* address
                                             [[maybe_unused]] std::size_t bytes) {
 #if defined(__CUDA_ARCH__)
   asm volatile("prefetch.global.L2 [%0];" : : "l"(static_cast<const char*>(address) + bytes));
-#elif !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+#elif !defined(TERCET_GPU_SCHEDULES)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array
   __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + bytes), 0,
                      2);

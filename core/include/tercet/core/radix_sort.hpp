@@ -276,7 +276,7 @@ public:
 
 private:
   static constexpr int key_bits = std::numeric_limits<Key>::digits;
-  static constexpr int team_size = on_gpu ? 256 : 1;
+  static constexpr int team_size = has_device ? 256 : 1;
 
   radix::Pass<Key> next_pass(Index count, int shift, int bits) {
     std::swap(keys_, spare_keys_);

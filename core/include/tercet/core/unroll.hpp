@@ -6,7 +6,8 @@
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define TERCET_UNROLL _Pragma("unroll")
 #define TERCET_NO_UNROLL _Pragma("unroll 1")
-#elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#elif defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) ||                                 \
+    defined(TERCET_EMULATED_WARP) || defined(__SANITIZE_ADDRESS__)
 #define TERCET_UNROLL
 #define TERCET_NO_UNROLL
 #else

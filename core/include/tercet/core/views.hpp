@@ -30,7 +30,8 @@ View<DataType> allocate(const ExecutionSpace& exec, const std::string& label, Ex
     return Result(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
                   static_cast<std::size_t>(extents)...);
   } catch (const std::exception&) {
-    fail(label, ": out of memory; cannot allocate ", static_cast<Index>(bytes), " bytes");
+    fail<OutOfMemory>(label, ": out of memory; cannot allocate ", static_cast<Index>(bytes),
+                      " bytes");
   }
 }
 
@@ -44,7 +45,7 @@ PinnedView<T> allocate_pinned(const std::string& label, std::size_t count) {
   try {
     return PinnedView<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
   } catch (const std::exception&) {
-    fail(label, ": out of memory; cannot pin ", count * sizeof(T), " bytes");
+    fail<OutOfMemory>(label, ": out of memory; cannot pin ", count * sizeof(T), " bytes");
   }
 }
 

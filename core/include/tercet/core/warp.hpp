@@ -8,12 +8,18 @@
 
 #include <string>
 
+#if defined(TERCET_EMULATED_WARP)
+#include <emulation/warp.hpp>
+#endif
+
 namespace tercet::detail {
 
 #if defined(KOKKOS_ENABLE_CUDA)
 inline constexpr int warp_width = 32;
 #elif defined(KOKKOS_ENABLE_HIP)
 inline constexpr int warp_width = Kokkos::Impl::HIPTraits::WarpSize;
+#elif defined(TERCET_EMULATED_WARP)
+inline constexpr int warp_width = TERCET_EMULATED_WARP;
 #else
 inline constexpr int warp_width = 1;
 #endif
@@ -34,6 +40,8 @@ struct Warp {
   KOKKOS_FORCEINLINE_FUNCTION static int rank() {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
     return static_cast<int>(threadIdx.x);
+#elif defined(TERCET_EMULATED_WARP)
+    return emulation::rank();
 #else
     return 0;
 #endif
@@ -47,6 +55,8 @@ struct Warp {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#elif defined(TERCET_EMULATED_WARP)
+    emulation::ballot(false);
 #endif
   }
 
@@ -56,6 +66,8 @@ struct Warp {
     return __ballot_sync(~0U, vote);
 #elif defined(__HIP_DEVICE_COMPILE__)
     return static_cast<Votes>(__ballot(vote));
+#elif defined(TERCET_EMULATED_WARP)
+    return static_cast<Votes>(emulation::ballot(vote));
 #else
     return vote ? 1U : 0U;
 #endif
@@ -77,6 +89,8 @@ struct Warp {
     return __shfl_sync(~0U, value, source);
 #elif defined(__HIP_DEVICE_COMPILE__)
     return __shfl(value, source);
+#elif defined(TERCET_EMULATED_WARP)
+    return emulation::from(value, source);
 #else
     return value;
 #endif
@@ -108,13 +122,21 @@ struct Warp {
   }
 };
 
+/// Makes the writes of a loop over a thread's vector lanes visible to all of them. Kokkos ends such
+/// a loop with a barrier on CUDA, but not on HIP.
+KOKKOS_FORCEINLINE_FUNCTION void sync_vector_lanes() {
+#if defined(__HIP_DEVICE_COMPILE__)
+  Warp::sync();
+#endif
+}
+
 /// Starts to bring what lies `bytes` after an address into the nearest cache. On a CPU it need not
 /// exist.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address,
                                           [[maybe_unused]] std::size_t bytes = 0) {
 #if defined(__CUDA_ARCH__)
   asm volatile("prefetch.global.L1 [%0];" : : "l"(static_cast<const char*>(address) + bytes));
-#elif !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP)
+#elif !defined(TERCET_GPU_SCHEDULES)
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array
   __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + bytes));
 #endif
@@ -134,7 +156,11 @@ struct WarpLauncher {
 
   KOKKOS_FUNCTION void operator()(Index item) const {
     typename Kernel::Scratch scratch; // NOLINT(*-member-init): kernels write before they read
+#if defined(TERCET_EMULATED_WARP)
+    emulation::run_warp(&scratch, sizeof(scratch), [&] { kernel(item, scratch); });
+#else
     kernel(item, scratch);
+#endif
   }
 
   KOKKOS_FUNCTION void operator()([[maybe_unused]] const Team& team) const {
@@ -161,6 +187,10 @@ void for_each_warp(const std::string& label, const ExecutionSpace& exec, Index c
   }
   const WarpLauncher<Kernel> launcher{kernel, count};
   if constexpr (on_gpu) {
+    static_assert(sizeof(typename Kernel::Scratch) * Kernel::warps_per_team <= 64 << 10,
+                  "a team's scratch must fit AMD's local memory");
+  }
+  if constexpr (has_device) {
     using Bounds = Kokkos::LaunchBounds<Kernel::warps_per_team * warp_width,
                                         bounds_count_teams ? Kernel::resident_teams : 1>;
     const auto teams = static_cast<int>(ceil_div<Index>(count, Kernel::warps_per_team));

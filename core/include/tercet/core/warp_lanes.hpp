@@ -5,7 +5,7 @@
 #include <tercet/core/lanes.hpp>
 #include <tercet/core/warp.hpp>
 
-#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) && defined(__AVX__)
+#if !defined(TERCET_GPU_SCHEDULES) && defined(__AVX__)
 #include <immintrin.h>
 #define TERCET_AVX_LANES
 #endif
@@ -52,7 +52,7 @@ template <class Mask>
 KOKKOS_FORCEINLINE_FUNCTION int append_where(Mask mask, Lanes<std::uint32_t> values,
                                              std::uint32_t* to) {
   using Kokkos::Experimental::popcount_builtin;
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#if defined(TERCET_GPU_SCHEDULES)
   const Warp::Votes votes = Warp::ballot(mask);
   if (mask) {
     to[popcount_builtin(votes & ((Warp::Votes{1} << Warp::rank()) - 1))] = values;

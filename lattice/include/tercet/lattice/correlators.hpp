@@ -64,6 +64,9 @@ public:
   /// several ranks the calls wait.
   Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOptions& options = {});
 
+  Plan(const Plan&) = default;            ///< Shares the data. A move does the same.
+  Plan& operator=(const Plan&) = default; ///< Likewise.
+
   /// The lattice, or this rank's block of it.
   const Geometry& geometry() const;
 

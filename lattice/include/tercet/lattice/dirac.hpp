@@ -69,6 +69,9 @@ public:
                 const DiracParameters& parameters, Precision precision = Precision::float64,
                 LinkForm links = LinkForm::full);
 
+  DiracOperator(const DiracOperator&) = default; ///< Shares the data. A move does the same.
+  DiracOperator& operator=(const DiracOperator&) = default; ///< Likewise.
+
   /// The lattice, or this rank's block of it.
   const Geometry& geometry() const;
 

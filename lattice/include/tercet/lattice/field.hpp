@@ -39,6 +39,9 @@ public:
   Field(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
         Precision precision, int spins, const FieldOptions& options = {});
 
+  Field(const Field&) = default;            ///< Shares the data. A move does the same.
+  Field& operator=(const Field&) = default; ///< Likewise.
+
   /// The whole lattice, also when the field holds one parity.
   const Geometry& geometry() const { return geometry_; }
 
@@ -82,11 +85,12 @@ public:
   const detail::Blocks& detail_blocks() const { return blocks_; }
 
 protected:
-  // Wraps buffers that `owner` keeps alive.
+  /// Wraps buffers that `owner` keeps alive.
   Field(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options,
         const View<std::byte*>& values, const View<float*>& norms,
         std::shared_ptr<const void> owner);
 
+  /// Throws unless the field has this precision and this many spins.
   void require_type(Precision precision, int spins) const;
 
 private:

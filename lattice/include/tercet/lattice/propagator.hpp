@@ -18,6 +18,9 @@ public:
   /// whole of one lattice, with the same precision and options.
   explicit Propagator(std::vector<Field> columns);
 
+  Propagator(const Propagator&) = default;            ///< Shares the data. A move does the same.
+  Propagator& operator=(const Propagator&) = default; ///< Likewise.
+
   /// The field that belongs to one source.
   const Field& column(int spin, int colour) const;
 

@@ -47,6 +47,9 @@ public:
   Solver(const ExecutionSpace& exec, const GaugeField& gauge, const DiracParameters& parameters,
          const SolverOptions& options = {});
 
+  Solver(const Solver&) = default;            ///< Shares the data. A move does the same.
+  Solver& operator=(const Solver&) = default; ///< Likewise.
+
   /// M in double.
   const DiracOperator& dirac_operator() const;
 

@@ -78,7 +78,7 @@ struct RunPages {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index index, Scratch& scratch) const {
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#if defined(TERCET_GPU_SCHEDULES)
     run(index, 0, scratch);
 #else
     const auto draw = [&] { return Kokkos::atomic_fetch_add(&next_item(0), items_per_draw); };
