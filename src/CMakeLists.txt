@@ -1,3 +1,5 @@
-add_subdirectory(io)
 add_subdirectory(c_api)
-add_subdirectory(cli)
+if(TERCET_BUILD_PROGRAM)
+  add_subdirectory(io)
+  add_subdirectory(cli)
+endif()

@@ -1,30 +1,44 @@
-# CP2K's view of the grid module, which the program shares with the drop-in.
+# CP2K's view of the grid module, which the program shares with the two libraries.
 add_library(tercet_cp2k_adapter STATIC EXCLUDE_FROM_ALL cp2k_arguments.cpp host_plan.cpp)
 target_include_directories(tercet_cp2k_adapter PUBLIC .. include)
 target_link_libraries(tercet_cp2k_adapter PUBLIC Tercet::grid)
+set_target_properties(tercet_cp2k_adapter PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(tercet_cp2k_adapter)
 
-add_library(tercet_cp2k SHARED cp2k.cpp)
-add_library(Tercet::cp2k ALIAS tercet_cp2k)
-target_include_directories(tercet_cp2k
-                           PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_link_libraries(tercet_cp2k PRIVATE tercet_cp2k_adapter)
-# A program that links it must start through the same loader as one that links Kokkos.
-get_property(loader_options GLOBAL PROPERTY TERCET_LOADER_OPTIONS)
-target_link_options(tercet_cp2k INTERFACE ${loader_options})
-# A machine that only builds, such as a login node, has no CUDA driver for the linker to find.
-if(Kokkos_ENABLE_CUDA)
-  target_link_options(tercet_cp2k INTERFACE "LINKER:--allow-shlib-undefined")
-endif()
-# It stays loaded after dlclose, because its exit handler ends Kokkos.
-target_link_options(tercet_cp2k PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cp2k.map"
-                    "LINKER:-z,nodelete")
-# With a RUNPATH, a preloaded library would ignore the program's RPATH, and so load the system's C++
-# runtime in place of the newer one that the program brings.
-target_link_options(tercet_cp2k PRIVATE "LINKER:--disable-new-dtags")
-set_target_properties(tercet_cp2k PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
-                                             LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/cp2k.map")
-tercet_set_build_options(tercet_cp2k)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set_target_properties(tercet_cp2k PROPERTIES EXCLUDE_FROM_ALL ON)
+add_library(tercet_cp2k_functions OBJECT EXCLUDE_FROM_ALL cp2k.cpp)
+target_link_libraries(tercet_cp2k_functions PUBLIC tercet_cp2k_adapter)
+tercet_set_build_options(tercet_cp2k_functions)
+
+# Makes libtercet_<name>.so, which exports what <name>.map lists.
+function(tercet_add_c_library name)
+  set(target tercet_${name})
+  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/${name}.map")
+  add_library(${target} SHARED ${ARGN})
+  tercet_publish(${name})
+  target_link_libraries(${target} PRIVATE tercet_cp2k_functions)
+  # A program that links it must start through the same loader as one that links Kokkos.
+  get_property(loader_options GLOBAL PROPERTY TERCET_LOADER_OPTIONS)
+  target_link_options(${target} INTERFACE ${loader_options})
+  # A machine that only builds, such as a login node, has no CUDA driver for the linker to find.
+  if(Kokkos_ENABLE_CUDA)
+    target_link_options(${target} INTERFACE "LINKER:--allow-shlib-undefined")
+  endif()
+  # It stays loaded after dlclose, because its exit handler ends Kokkos.
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+  # With a RUNPATH, a preloaded library would ignore the program's RPATH, and so load the system's
+  # C++ runtime in place of the newer one that the program brings.
+  target_link_options(${target} PRIVATE "LINKER:--disable-new-dtags")
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
+                                             LINK_DEPENDS "${exports}")
+endfunction()
+
+tercet_add_c_library(cp2k)
+tercet_add_c_library(c calls.cpp lattice.cpp md_sched.cpp)
+target_link_libraries(tercet_c PRIVATE Tercet::lattice Tercet::md_sched)
+set_target_properties(tercet_c PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
+
+if(CMAKE_Fortran_COMPILER_LOADED)
+  include("${PROJECT_SOURCE_DIR}/cmake/package/TercetFortran.cmake")
+  tercet_add_fortran(include/tercet/tercet.f90)
+  tercet_set_warnings(tercet_fortran)
 endif()

@@ -2,6 +2,7 @@
 
 #include "c_api/cp2k_arguments.hpp"
 #include "c_api/host_plan.hpp"
+#include "c_api/kokkos_life.hpp"
 
 #include <tercet/core/error.hpp>
 
@@ -14,6 +15,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace tercet::cp2k {
 namespace {
@@ -47,22 +49,11 @@ public:
 
   void destroy(const void* handle) { lists_.erase(handle); }
 
-  /// Starts Kokkos unless the program has. Kokkos picks a GPU by the launcher's local rank.
   void need_kokkos() {
-    require(!Kokkos::is_finalized(), "Kokkos has already been finalised");
-    if (running_) {
-      return;
+    c_api::start_kokkos();
+    if (!std::exchange(running_, true)) {
+      Kokkos::push_finalize_hook([this] { lists_.clear(); });
     }
-    running_ = true;
-    if (!Kokkos::is_initialized()) {
-      Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
-      std::atexit([] {
-        if (!Kokkos::is_finalized()) {
-          Kokkos::finalize();
-        }
-      });
-    }
-    Kokkos::push_finalize_hook([this] { lists_.clear(); });
   }
 
   void count(const std::string& function, std::chrono::duration<double> time) {

@@ -1,0 +1,77 @@
+! One small problem for each module, from Fortran.
+program from_fortran
+  use tercet
+  implicit none
+  integer, parameter :: dp = c_double
+
+  call gaussian_on_a_grid()
+  call contract_a_field()
+  call force_between_two_ions()
+  call check(tercet_finalize())
+
+contains
+
+  subroutine check(status)
+    integer(c_int), intent(in) :: status
+    if (status /= tercet_success) error stop tercet_error_text()
+  end subroutine
+
+  subroutine report(what, got, expected)
+    character(*), intent(in) :: what
+    real(dp), intent(in) :: got, expected
+    print '(a, ": ", f0.9)', what, got
+    if (.not. abs(got - expected) < 1e-9_dp) error stop "wrong result"
+  end subroutine
+
+  ! exp(-r^2) times itself, through CP2K's interface.
+  subroutine gaussian_on_a_grid()
+    real(dp), parameter :: step = 0.25_dp, unit(9) = [1, 0, 0, 0, 1, 0, 0, 0, 1]
+    integer, parameter :: points(3) = 24
+    real(dp), target, save :: density(1), rho(24, 24, 24)
+    type(offload_buffer), target :: level
+    type(c_ptr) :: basis, list
+
+    basis = c_null_ptr
+    list = c_null_ptr
+    call grid_create_basis_set(1, 1, 1, 1, [0], [0], [1], [1], [1], [1.0_dp], [1.0_dp], basis)
+    call grid_create_task_list(.true._c_bool, 1, 1, 1, 1, 1, [0], [real(dp) :: 3, 3, 3], [1], &
+        [basis], [1], [1], [1], [1], [1], [1], [1], [0], [1], [4.0_dp], [real(dp) :: 0, 0, 0], &
+        points, points, [0, 0, 0], [0, 0, 0], unit * step, unit / step, list)
+    density = 1
+    level = offload_buffer(c_sizeof(rho), c_loc(rho))
+    call grid_collocate_task_list(list, 100, 1, points, &
+        offload_buffer(c_sizeof(density), c_loc(density)), [c_loc(level)])
+    call report("The Gaussian's integral", sum(rho) * step**3, (acos(-1.0_dp) / 2)**1.5_dp)
+    call grid_free_task_list(list)
+    call grid_free_basis_set(basis)
+  end subroutine
+
+  subroutine contract_a_field()
+    complex(dp), save :: values(3, 4, 256), channels(256, 16)
+    type(c_ptr) :: psi
+
+    values = (1, 2)
+    call check(tercet_field_create([4, 4, 4, 4], tercet_double, 4, tercet_ukqcd, psi))
+    call check(tercet_field_import(psi, tercet_lexicographic, values, size(values, kind=c_int64_t)))
+    call check(tercet_contract(psi, psi, tercet_plain, 0, channels, size(channels, kind=c_int64_t)))
+    call report("A sum over colours", channels(256, 16)%re, 15.0_dp)
+    call check(tercet_destroy(psi))
+  end subroutine
+
+  ! Two unlike charges, 2 Å apart, with no cell.
+  subroutine force_between_two_ions()
+    real(dp), parameter :: no_cell(9) = 0
+    real(dp) :: positions(3, 2), forces(3, 2)
+    type(c_ptr) :: list
+
+    positions = reshape([0, 0, 0, 0, 2, 0], [3, 2])
+    call check(tercet_pair_list_create(no_cell, [0, 0, 0], 2, positions, cutoff=9.0_dp, &
+        skin=1.0_dp, exclusion_count=0_c_int64_t, list=list))
+    call check(tercet_set_terms(list, tercet_terms(coulomb_constant=1), charges=[1.0_dp, -1.0_dp], &
+        types=[0, 0], type_count=1, c12=[0.0_dp], c6=[0.0_dp]))
+    call check(tercet_forces(list, positions, tercet_double, forces))
+    call report("The force on the first ion", forces(2, 1), 0.25_dp)
+    call check(tercet_destroy(list))
+  end subroutine
+
+end program

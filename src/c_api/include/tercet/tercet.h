@@ -1,0 +1,202 @@
+/* Tercet for C, in libtercet_c.so: lattice and md_sched here, and grid in cp2k.h.
+ *
+ * Each function returns a status and has finished its work by then. After an error its outputs are
+ * untouched and the handles stay usable. Arrays are in C order, and indices count from 0. One of a
+ * fixed length, such as dims[4], lies on the host; any other may lie on the host or the device. A
+ * complex number is two doubles, and the `count` of such an array is in complex numbers. */
+#ifndef TERCET_TERCET_H
+#define TERCET_TERCET_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
+#include <tercet/cp2k.h>
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What a function returns. */
+enum tercet_status {
+  TERCET_SUCCESS,       /**< Done. */
+  TERCET_BAD_INPUT,     /**< An argument was refused. */
+  TERCET_OUT_OF_MEMORY, /**< On the host or the device. */
+  TERCET_NOT_CONVERGED, /**< A solve missed its residual; its outputs are written all the same. */
+  TERCET_FAILURE        /**< Anything else. */
+};
+
+/** Storage, or the precision of arithmetic. */
+enum tercet_precision {
+  TERCET_DOUBLE, /**< 64 bits. */
+  TERCET_FLOAT,  /**< 32 bits. */
+  TERCET_HALF,   /**< 16-bit fixed point with a norm for each site. */
+  TERCET_QUARTER /**< The same in 8 bits. */
+};
+
+/** The version, as major.minor.patch. */
+const char* tercet_version(void);
+
+/** The cause of this thread's latest error, or "". */
+const char* tercet_last_error(void);
+
+/** Frees a handle of any kind from this header; NULL is ignored. */
+int tercet_destroy(void* handle);
+
+/** Frees all such handles and, if Tercet started Kokkos, ends it for good. Otherwise that happens
+ * at exit. */
+int tercet_finalize(void);
+
+/* ---- lattice ---- */
+
+/** The gamma bases. */
+enum tercet_basis {
+  TERCET_DEGRAND_ROSSI, /**< Chroma's. */
+  TERCET_UKQCD,         /**< QUDA's on the device. */
+  TERCET_CHIRAL,        /**< gamma5 = diag(-1, -1, 1, 1). */
+  TERCET_DIRAC_PAULI    /**< UKQCD with g1, g2 and g3 negated. */
+};
+
+/** The orders of a caller's field. */
+enum tercet_order {
+  TERCET_LEXICOGRAPHIC, /**< [t][z][y][x][spin][colour]. */
+  TERCET_CHROMA,        /**< [even, odd][cb][spin][colour]. */
+  TERCET_CPS,           /**< [odd, even][cb][spin][colour]. */
+  TERCET_QLA,           /**< [even, odd][cb][colour][spin]. */
+  TERCET_QDP_JIT,       /**< [re, im][colour][spin][odd, even][cb]. */
+  TERCET_TIFR_PADDED    /**< Chroma's, with two more z planes on each side. */
+};
+
+/** The contractions of two fields. */
+enum tercet_contraction {
+  TERCET_PLAIN,      /**< Channel 4 mu + nu sums conj(x[mu]) y[nu] over colours. */
+  TERCET_GAMMA5,     /**< The same with gamma5 applied to x. */
+  TERCET_TIME_SLICE, /**< The plain one, on one slice. */
+  TERCET_BILINEARS   /**< The 16 products x^+ G y. */
+};
+
+typedef struct tercet_field tercet_field;     /**< A spinor field on all sites. */
+typedef struct tercet_momenta tercet_momenta; /**< Phases and workspace for sums over slices. */
+typedef struct tercet_solver tercet_solver;   /**< The Wilson-clover operator, with workspace. */
+
+/** Makes a field of zeros with the extents x, y, z and t, and 4 spins or 1. */
+int tercet_field_create(const int dims[4], int precision, int spins, int basis,
+                        tercet_field** field);
+
+/** Fills a field from an array in its own basis. */
+int tercet_field_import(tercet_field* field, int order, const double* values, int64_t count);
+
+/** The reverse. */
+int tercet_field_export(const tercet_field* field, int order, double* values, int64_t count);
+
+/** Copies between any precisions and bases. */
+int tercet_field_convert(const tercet_field* source, tercet_field* destination);
+
+/** y = a x + b y. */
+int tercet_field_axpby(double a, const tercet_field* x, double b, tercet_field* y);
+
+/** The sum of conj(x) y. */
+int tercet_field_dot(const tercet_field* x, const tercet_field* y, double dot[2]);
+
+/** Writes out[16][sites] for four spins. `t` is read only for TERCET_TIME_SLICE. */
+int tercet_contract(const tercet_field* x, const tercet_field* y, int kind, int t, double* out,
+                    int64_t count);
+
+/** Tabulates exp(+2 pi i n (r - origin) / L) for each n of momenta[count][3], on the host. */
+int tercet_momenta_create(const int dims[4], int count, const int* momenta, const int origin[3],
+                          tercet_momenta** set);
+
+/** Sums a contraction with the phases into out[momentum][t][channel]; one spin has one channel. */
+int tercet_project(const tercet_momenta* set, const tercet_field* x, const tercet_field* y,
+                   int kind, double* out, int64_t count);
+
+/** Chroma's 16 mesons, into out[momentum][t][16]. A propagator has a field for each source, in the
+ *  order 3 spin + colour. */
+int tercet_mesons(const tercet_momenta* set, tercet_field* const antiquark[12],
+                  tercet_field* const quark[12], double* out, int64_t count);
+
+/** Chroma's operator, antiperiodic in time, from links[t][z][y][x][direction][row][column].
+ *  `precision` is that of the iteration, and `residual` the aim for |b - M x| / |b| in double. */
+int tercet_solver_create(const int dims[4], const double* links, int64_t count, double mass,
+                         double csw, int precision, double residual, int max_iterations,
+                         tercet_solver** solver);
+
+/** Solves M x = b. `iterations` and `residual` may be NULL. */
+int tercet_solve(tercet_solver* solver, const tercet_field* b, tercet_field* x, int* iterations,
+                 double* residual);
+
+/* ---- md_sched: lengths are in Å, and a cell is the rows a, b and c ---- */
+
+/** How the Lennard-Jones term ends. */
+enum tercet_lj {
+  TERCET_LJ_PLAIN,        /**< It is cut off. */
+  TERCET_LJ_NAMD_SWITCH,  /**< With NAMD's switch. */
+  TERCET_LJ_OPENMM_SWITCH /**< With OpenMM's. */
+};
+
+/** The Coulomb term. */
+enum tercet_coulomb {
+  TERCET_EWALD,         /**< erfc(alpha r) / r. */
+  TERCET_REACTION_FIELD /**< With a dielectric beyond the cutoff. */
+};
+
+/** The form of the non-bonded terms. */
+typedef struct tercet_terms {
+  int lj;                  /**< A tercet_lj. */
+  int coulomb;             /**< A tercet_coulomb. */
+  double switch_distance;  /**< Read only with a switch. */
+  double ewald_alpha;      /**< Read only for Ewald; 0 leaves plain Coulomb. */
+  double dielectric;       /**< Read only for the reaction field. */
+  double coulomb_constant; /**< 332.06371 gives kcal/mol for charges in e. */
+} tercet_terms;
+
+/** A patch as the thread that drives the GPU sees it. */
+typedef struct tercet_patch {
+  int pid;        /**< Its number in the whole system. */
+  bool same_host; /**< Whether its home is on this machine. */
+  bool same_node; /**< Whether its home is in this process. */
+  bool is_local;  /**< Not read. */
+  int pe_rank;    /**< Its home thread's index in this process; read only if `same_node`. */
+  int rank;       /**< NAMD's reversePriorityRankInPe; likewise. */
+} tercet_patch;
+
+/** The interactions between two patches. */
+typedef struct tercet_compute {
+  int patch0;       /**< An index into the patches. */
+  int patch1;       /**< Likewise. */
+  double offset[3]; /**< From the centre of patch1's image to that of patch0, fractional. */
+  int shift[3];     /**< Not read. */
+} tercet_compute;
+
+typedef struct tercet_pair_list tercet_pair_list; /**< The pairs of one cell and its atoms. */
+
+/** Lists the pairs of positions[atoms][3], without exclusions[exclusion_count][2]. Later calls
+ *  rebuild the list when an atom has moved by more than skin / 2. */
+int tercet_pair_list_create(const double cell[9], const int periodic[3], int atoms,
+                            const double* positions, double cutoff, double skin,
+                            int64_t exclusion_count, const int* exclusions,
+                            tercet_pair_list** list);
+
+/** The number of pairs within the cutoff. */
+int tercet_count_pairs(tercet_pair_list* list, const double* positions, int64_t* pairs);
+
+/** Copies charges[atoms], types[atoms], and the tables [type_count][type_count] of
+ *  U = c12 / r^12 - c6 / r^6. */
+int tercet_set_terms(tercet_pair_list* list, const tercet_terms* terms, const double* charges,
+                     const int* types, int type_count, const double* c12, const double* c6);
+
+/** Overwrites forces[atoms][3], computing in double or float. `energy` (Lennard-Jones, Coulomb) and
+ *  `virial` may be NULL. */
+int tercet_forces(tercet_pair_list* list, const double* positions, int precision, double* forces,
+                  double energy[2], double virial[9]);
+
+/** Writes the indices of the computes with the most urgent first: NAMD's sorted order, reversed. */
+int tercet_launch_order(const double cell[9], int patch_count, const tercet_patch* patches,
+                        int compute_count, const tercet_compute* computes, int* order);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

@@ -1,0 +1,277 @@
+#include <tercet/tercet.h>
+
+#include "lattice/fixtures.hpp"
+#include "md_sched/list_helpers.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include <thread>
+
+namespace tercet::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using lattice::test::Complex;
+using lattice::test::Numbers;
+
+enum class Place { host, device, device_unaligned };
+
+/// An array of doubles as a caller holds it.
+class Array {
+public:
+  Array(Place place, std::vector<double> values) : place_(place), host_(std::move(values)) {
+    host_.insert(host_.begin(), offset(), 0.0);
+    device_ = to_device({}, "array", host_);
+  }
+
+  Array(Place place, Numbers numbers)
+      : Array(place,
+              std::vector(&numbers.front().real(), &numbers.front().real() + 2 * numbers.size())) {}
+
+  double* data() { return (place_ == Place::host ? host_.data() : device_.data()) + offset(); }
+
+  [[nodiscard]] std::vector<double> values() const {
+    const std::vector<double> all = place_ == Place::host ? host_ : to_host({}, device_);
+    return {all.begin() + offset(), all.end()};
+  }
+
+  [[nodiscard]] Numbers numbers() const {
+    const std::vector<double> reals = values();
+    Numbers numbers;
+    for (std::size_t i = 0; i < reals.size(); i += 2) {
+      numbers.emplace_back(reals[i], reals[i + 1]);
+    }
+    return numbers;
+  }
+
+private:
+  [[nodiscard]] int offset() const { return place_ == Place::device_unaligned ? 1 : 0; }
+
+  Place place_;
+  std::vector<double> host_;
+  View<double*> device_;
+};
+
+void succeed(int status) {
+  INFO(tercet_last_error());
+  REQUIRE(status == TERCET_SUCCESS);
+}
+
+void refuse(int status, const char* cause, int expected = TERCET_BAD_INPUT) {
+  CHECK(status == expected);
+  CHECK_THAT(tercet_last_error(), ContainsSubstring(cause));
+}
+
+constexpr int dims[] = {4, 2, 6, 4};
+constexpr lattice::Geometry geometry{4, 2, 6, 4};
+constexpr Index volume = geometry.volume();
+
+tercet_field* field_of(const Numbers& numbers, Place place = Place::host) {
+  tercet_field* field = nullptr;
+  succeed(tercet_field_create(dims, TERCET_DOUBLE, 4, TERCET_DEGRAND_ROSSI, &field));
+  succeed(
+      tercet_field_import(field, TERCET_LEXICOGRAPHIC, Array(place, numbers).data(), 12 * volume));
+  return field;
+}
+
+Numbers numbers_of(const tercet_field* field, Place place = Place::host) {
+  Array array(place, Numbers(12 * volume));
+  succeed(tercet_field_export(field, TERCET_LEXICOGRAPHIC, array.data(), 12 * volume));
+  return array.numbers();
+}
+
+double distance(const Numbers& a, const Numbers& b) {
+  REQUIRE(a.size() == b.size());
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    sum += Kokkos::abs(a[i] - b[i]);
+  }
+  return sum / static_cast<double>(a.size());
+}
+
+} // namespace
+
+TEST_CASE("fields give the reference's answers, wherever their arrays lie") {
+  const Place place = GENERATE(Place::host, Place::device, Place::device_unaligned);
+  const Numbers a = lattice::test::random_numbers(12 * volume, 1);
+  const Numbers b = lattice::test::random_numbers(12 * volume, 2);
+  tercet_field* x = field_of(a, place);
+  tercet_field* y = field_of(b, place);
+  CHECK(numbers_of(x, place) == a);
+
+  Complex dot;
+  succeed(tercet_field_dot(x, y, &dot.real()));
+  CHECK(Kokkos::abs(dot - lattice::reference::dot(a, b)) < 1e-11);
+
+  Numbers slice(16 * geometry.slice_volume());
+  Array out(place, slice);
+  succeed(tercet_contract(x, y, TERCET_TIME_SLICE, 3, out.data(), std::ssize(slice)));
+  lattice::reference::contract(geometry, a, b, slice,
+                               {.kind = lattice::Contraction::time_slice, .t = 3});
+  CHECK(distance(out.numbers(), slice) < 1e-15);
+
+  const int momenta[] = {0, 0, 0, 1, 0, -2};
+  const int origin[] = {1, 0, 2};
+  tercet_momenta* set = nullptr;
+  succeed(tercet_momenta_create(dims, 2, momenta, origin, &set));
+  const lattice::PlanOptions phases{{{}, {1, 0, -2}}, {1, 0, 2, 0}};
+  Numbers sites(16 * volume);
+  lattice::reference::contract(geometry, a, b, sites, {lattice::Contraction::bilinears},
+                               lattice::Sites::all, lattice::Basis::degrand_rossi);
+  Array sums(place, Numbers(128));
+  succeed(tercet_project(set, x, y, TERCET_BILINEARS, sums.data(), 128));
+  CHECK(distance(sums.numbers(), lattice::reference::project(geometry, phases, sites)) < 1e-13);
+
+  // One propagator has x in each column, and the other y.
+  Numbers antiquark;
+  Numbers quark;
+  for (Index i = 0; i < 144 * volume; ++i) {
+    antiquark.push_back(a[i / 12]);
+    quark.push_back(b[i / 12]);
+  }
+  succeed(
+      tercet_mesons(set, std::vector(12, x).data(), std::vector(12, y).data(), sums.data(), 128));
+  sites = lattice::reference::mesons(antiquark, quark, lattice::Basis::degrand_rossi);
+  CHECK(distance(sums.numbers(), lattice::reference::project(geometry, phases, sites)) < 1e-12);
+
+  tercet_field* half = nullptr;
+  succeed(tercet_field_create(dims, TERCET_HALF, 4, TERCET_UKQCD, &half));
+  succeed(tercet_field_convert(x, half));
+  succeed(tercet_field_convert(half, y));
+  succeed(tercet_field_axpby(3, x, -2, y));
+  CHECK(distance(numbers_of(y), a) < 1e-4);
+  CHECK(distance(numbers_of(y), a) > 1e-6);
+}
+
+TEST_CASE("a solve satisfies the reference's equation, or says that it does not") {
+  const Numbers links = to_host({}, lattice::random_gauge_field({}, geometry, 0.3, 1).links());
+  const Numbers source = lattice::test::random_numbers(12 * volume, 1);
+  tercet_field* b = field_of(source);
+  tercet_field* x = field_of(source);
+  const auto solver_of = [&](int iterations) {
+    tercet_solver* solver = nullptr;
+    succeed(tercet_solver_create(dims, Array(Place::device, links).data(), 36 * volume, 0.2, 1.1,
+                                 TERCET_FLOAT, 1e-11, iterations, &solver));
+    return solver;
+  };
+  succeed(tercet_solve(solver_of(500), b, x, nullptr, nullptr));
+  CHECK(distance(lattice::reference::dirac(geometry, links, lattice::chroma_parameters(0.2, 1.1),
+                                           numbers_of(x)),
+                 source) < 1e-10);
+  int iterations = 0;
+  double residual = 0;
+  refuse(tercet_solve(solver_of(2), b, x, &iterations, &residual), "after 2 iterations",
+         TERCET_NOT_CONVERGED);
+  CHECK(iterations == 2);
+  CHECK(residual > 1e-6);
+}
+
+TEST_CASE("pair lists follow moving atoms, with the forces of the C++ calls") {
+  namespace md = md_sched;
+  const Place place = GENERATE(Place::host, Place::device);
+  md::test::RandomStream random(GENERATE(1, 2, 3));
+  md::test::Sample sample = md::test::random_sample(random);
+  const auto positions = [&] {
+    return Array(place, std::vector(sample.atoms[0].data(),
+                                    sample.atoms[0].data() + 3 * sample.atoms.size()));
+  };
+  const auto& [a, b, c] = sample.box.lattice();
+  const double cell[] = {a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]};
+  const int periodic[] = {sample.box.periodic(0), sample.box.periodic(1), sample.box.periodic(2)};
+  const auto atoms = static_cast<int>(sample.atoms.size());
+  const double cutoff = sample.patches.cutoff;
+  tercet_pair_list* list = nullptr;
+  succeed(tercet_pair_list_create(cell, periodic, atoms, positions().data(), cutoff, 0.3,
+                                  std::ssize(sample.exclusions),
+                                  reinterpret_cast<const int*>(sample.exclusions.data()), &list));
+  Array forces(place, std::vector<double>(3 * sample.atoms.size(), 7));
+  refuse(tercet_forces(list, positions().data(), TERCET_DOUBLE, forces.data(), nullptr, nullptr),
+         "call tercet_set_terms");
+  const tercet_terms terms{TERCET_LJ_OPENMM_SWITCH, TERCET_REACTION_FIELD, 2.5, 0, 40, 300};
+  succeed(tercet_set_terms(list, &terms, Array(place, sample.charges).data(), sample.types.data(),
+                           static_cast<int>(std::sqrt(sample.c6.size())), sample.c12.data(),
+                           sample.c6.data()));
+
+  for (const int precision : {TERCET_DOUBLE, TERCET_FLOAT}) {
+    sample.atoms[0][0] += 0.2;
+    std::int64_t pairs = 0;
+    succeed(tercet_count_pairs(list, positions().data(), &pairs));
+    CHECK(pairs == std::ssize(sample.expected_pairs()));
+
+    sample.atoms[1][2] += 0.2;
+    md::PairList own = sample.list();
+    const auto expected = md::test::forces_of<double>(
+        own, sample,
+        {cutoff, md::LennardJones::openmm_switch, md::Coulomb::reaction_field, 2.5, 0, 40, 300});
+    md::Totals totals;
+    succeed(tercet_forces(list, positions().data(), precision, forces.data(), totals.energy.data(),
+                          totals.virial[0].data()));
+    const double tolerance = precision == TERCET_DOUBLE ? 1e-12 : 1e-4;
+    const std::vector<double> got = forces.values();
+    CHECK(
+        md::test::relative_error({reinterpret_cast<const md::Vector*>(got.data()), got.size() / 3},
+                                 expected.forces) < tolerance);
+    CHECK(md::test::relative_error(md::test::rows_of(totals), md::test::rows_of(expected.totals)) <
+          tolerance);
+    CHECK(std::abs(totals.energy[1] / expected.totals.energy[1] - 1) < 10 * tolerance);
+  }
+
+  const std::vector<double> before = forces.values();
+  sample.atoms[2][1] = std::nan("");
+  refuse(tercet_forces(list, positions().data(), TERCET_DOUBLE, forces.data(), nullptr, nullptr),
+         "atom 2");
+  CHECK(forces.values() == before);
+  succeed(tercet_destroy(list));
+}
+
+TEST_CASE("the launch order starts with another host's patch, and its nearer neighbour") {
+  const double cell[] = {30, 0, 0, 0, 30, 0, 0, 0, 30};
+  const tercet_patch patches[] = {{0, true, true, true, 0, 2}, {1, false, false, false, 0, 0}};
+  tercet_compute computes[] = {{0, 0, {}, {}}, {0, 1, {0.5, 0.5, 0}, {}}, {1, 0, {0.5, 0, 0}, {}}};
+  std::vector<int> order(3);
+  succeed(tercet_launch_order(cell, 2, patches, 3, computes, order.data()));
+  CHECK(order == std::vector{2, 1, 0});
+  computes[1].patch1 = 2;
+  refuse(tercet_launch_order(cell, 2, patches, 3, computes, order.data()), "compute 1");
+  CHECK(order == std::vector{2, 1, 0});
+}
+
+TEST_CASE("bad arguments give a status and a text, and leave the outputs alone") {
+  const Numbers numbers = lattice::test::random_numbers(12 * volume, 1);
+  tercet_field* field = field_of(numbers);
+  tercet_field* made = nullptr;
+  const int odd[] = {4, 3, 4, 4};
+  const int huge[] = {4096, 4096, 4096, 4096};
+  refuse(tercet_field_create(odd, TERCET_DOUBLE, 4, TERCET_UKQCD, &made), "4x3x4x4");
+  refuse(tercet_field_create(nullptr, TERCET_DOUBLE, 4, TERCET_UKQCD, &made), "dims");
+  refuse(tercet_field_create(dims, 7, 4, TERCET_UKQCD, &made), "tercet_field_create: precision");
+  refuse(tercet_field_create(dims, TERCET_DOUBLE, 4, TERCET_UKQCD, nullptr), "field");
+  refuse(tercet_field_create(huge, TERCET_DOUBLE, 4, TERCET_UKQCD, &made),
+         "54043195528445952 bytes", TERCET_OUT_OF_MEMORY);
+  CHECK(made == nullptr);
+
+  Array array(Place::host, numbers);
+  refuse(tercet_field_import(field, TERCET_CHROMA, nullptr, 12 * volume), "values");
+  refuse(tercet_field_import(field, TERCET_CHROMA, array.data(), -1), "-1");
+  refuse(tercet_field_export(field, TERCET_CHROMA, array.data(), 5), "got 5");
+  refuse(tercet_field_export(field, -1, array.data(), 12 * volume), "order");
+  refuse(tercet_contract(field, field, TERCET_PLAIN, 0, array.data(), 12 * volume), "out");
+  refuse(tercet_field_convert(nullptr, field), "source: expected a live field, got NULL");
+  refuse(tercet_solve(reinterpret_cast<tercet_solver*>(field), field, field, nullptr, nullptr),
+         "solver: expected a live solver");
+  CHECK(array.numbers() == numbers);
+  CHECK(numbers_of(field) == numbers);
+
+  std::string of_another_thread = "unread";
+  std::thread([&] { of_another_thread = tercet_last_error(); }).join();
+  CHECK(of_another_thread.empty());
+
+#if defined(KOKKOS_ENABLE_OPENMP)
+  int status = TERCET_SUCCESS;
+#pragma omp parallel num_threads(1)
+  status = tercet_field_convert(field, field);
+  refuse(status, "outside OpenMP's parallel regions");
+#endif
+}
+
+} // namespace tercet::test
