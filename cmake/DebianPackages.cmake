@@ -2,6 +2,7 @@
 # tercet_debian_<package>(<out_failure>) defines the package's targets, or says why it cannot.
 
 include("${CMAKE_CURRENT_LIST_DIR}/DebianPrefix.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/package/TercetLoader.cmake")
 
 # Loads a package from `prefix` and forgets the place. A later run would otherwise take it for an
 # ordinary installation, and miss the steps of this file.
@@ -49,13 +50,8 @@ function(tercet_private_loader out_options out_failure)
     set(${out_failure} "${failure}" PARENT_SCOPE)
     return()
   endif()
-  set(libraries "${prefix}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
-  file(GLOB loader "${libraries}/ld-linux-*.so.*")
-  set(options "LINKER:--dynamic-linker=${loader},--disable-new-dtags,-rpath,${libraries}")
-  set(${out_options}
-      "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${options}>"
-      "LINKER:--allow-shlib-undefined"
-      PARENT_SCOPE)
+  tercet_loader_options("${prefix}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}" options)
+  set(${out_options} ${options} PARENT_SCOPE)
 endfunction()
 
 macro(tercet_debian_Kokkos out_failure)
@@ -77,6 +73,9 @@ macro(tercet_debian_Kokkos out_failure)
     tercet_find_in_prefix(Kokkos "${dep_prefix}" Kokkos_DEVICES Kokkos_ENABLE_OPENMP)
     target_link_options(Kokkos::kokkoscore INTERFACE ${dep_loader_options})
     set_property(GLOBAL PROPERTY TERCET_LOADER_OPTIONS ${dep_loader_options})
+    if(dep_loader_options)
+      list(APPEND tercet_debian_packages runtime)
+    endif()
   endif()
 endmacro()
 

@@ -28,7 +28,7 @@ elseif(NOT DEFINED Kokkos_ENABLE_OPENMP AND NOT Kokkos_ENABLE_SERIAL)
 endif()
 
 tercet_resolve(
-  Kokkos
+  Kokkos PUBLIC
   TARGET Kokkos::kokkos
   VERSION 5.0
   CHECK_INSTALLED tercet_check_installed_kokkos
@@ -42,7 +42,7 @@ if(tercet_gpu_request AND Kokkos_DEVICES AND NOT tercet_gpu_request IN_LIST Kokk
 endif()
 
 tercet_resolve(
-  KokkosKernels
+  KokkosKernels PUBLIC
   TARGET Kokkos::kokkoskernels
   VERSION 5.0
   URL https://github.com/kokkos/kokkos-kernels/releases/download/5.0.2/kokkos-kernels-5.0.2.tar.gz

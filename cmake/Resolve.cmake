@@ -5,14 +5,17 @@ set(TERCET_DEPENDENCY_DIR "${PROJECT_BINARY_DIR}/_dependencies"
 
 include("${CMAKE_CURRENT_LIST_DIR}/Upstream.cmake")
 
+set(tercet_debian_packages "") # those that Debian has supplied
+
 # tercet_resolve(<package> TARGET <target> VERSION <least> URL <url> SHA256 <hash>
-#                [OPTIONS <variable>=<value>...] [CHECK_INSTALLED <function>])
+#                [OPTIONS <variable>=<value>...] [CHECK_INSTALLED <function>] [PUBLIC])
 #
 # Defines <target> from the first of: the parent project, the local copy TERCET_<PACKAGE>_SOURCE,
 # find_package, the pinned release, and the function tercet_debian_<package>. OPTIONS apply to a
-# build from source. A macro, because later packages read the variables that earlier ones set.
+# build from source; a PUBLIC one is installed with Tercet.
+# A macro, because later packages read the variables that earlier ones set.
 macro(tercet_resolve package)
-  cmake_parse_arguments(dep "" "TARGET;VERSION;URL;SHA256;CHECK_INSTALLED" "OPTIONS" ${ARGN})
+  cmake_parse_arguments(dep "PUBLIC" "TARGET;VERSION;URL;SHA256;CHECK_INSTALLED" "OPTIONS" ${ARGN})
   string(TOUPPER "TERCET_${package}_SOURCE" dep_local)
   set(dep_origin "")
   set(dep_source "")
@@ -53,13 +56,14 @@ macro(tercet_resolve package)
               "Point at an installation with -D${package}_ROOT=<prefix>, or at a copy of that "
               "archive or an unpacked source folder with -D${dep_local}=<path>.")
         endif()
+        list(APPEND tercet_debian_packages ${package})
         set(dep_origin "Debian's packages, unpacked in ${TERCET_DEPENDENCY_DIR}")
       endif()
     endif()
   endif()
 
   if(dep_source)
-    tercet_build_source(${package} "${dep_source}" ${dep_OPTIONS})
+    tercet_build_source(${package} "${dep_source}" ${dep_PUBLIC} ${dep_OPTIONS})
     set(dep_origin "the source in ${dep_source}")
   endif()
   message(STATUS "Tercet: ${package} from ${dep_origin}")

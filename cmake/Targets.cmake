@@ -1,9 +1,22 @@
 # How Tercet's own targets are made. Every flag is private, so none reaches a parent project.
 
+function(tercet_set_warnings target)
+  if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    set(languages C,CXX)
+  else()
+    set(languages C,CXX,Fortran)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:${languages}>:-Wall;-Wextra>")
+  if(TERCET_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:${languages}>:-Werror>)
+  endif()
+endfunction()
+
 # Warnings and CPU flags, the same for libraries, program, tests and examples.
 function(tercet_set_build_options target)
+  tercet_set_warnings(${target})
   # A parent without a build type would otherwise get unoptimised kernels.
-  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<CONFIG:>:-O3> ${tercet_cpu_options})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3> ${tercet_cpu_options})
   target_compile_definitions(${target} PRIVATE ${tercet_simd_definitions})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3
      AND tercet_simd_definitions MATCHES AVX512)
@@ -13,9 +26,6 @@ function(tercet_set_build_options target)
   if(Kokkos_ENABLE_HIP)
     # Loops serve both fixed and run-time degrees, and clang remarks on each that it cannot unroll.
     target_compile_options(${target} PRIVATE -Wno-pass-failed)
-  endif()
-  if(TERCET_WARNINGS_AS_ERRORS)
-    target_compile_options(${target} PRIVATE -Werror)
   endif()
 endfunction()
 
@@ -27,17 +37,35 @@ function(tercet_set_host_build_options target)
   endif()
 endfunction()
 
-# tercet_add_library(<name> <source>...) makes Tercet::<name> from the current directory.
-function(tercet_add_library name)
-  add_library(tercet_${name} STATIC ${ARGN})
+# Names tercet_<name> Tercet::<name>, with the public headers of the current directory. A parent
+# project builds it only if it links or installs it.
+function(tercet_publish name)
   add_library(Tercet::${name} ALIAS tercet_${name})
-  target_include_directories(tercet_${name} PRIVATE src
+  target_include_directories(tercet_${name}
                              PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-  target_compile_features(tercet_${name} PUBLIC cxx_std_20)
+  set_target_properties(tercet_${name} PROPERTIES EXPORT_NAME ${name})
   tercet_set_build_options(tercet_${name})
-  if(NOT PROJECT_IS_TOP_LEVEL)
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT TERCET_INSTALL)
     set_target_properties(tercet_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
+endfunction()
+
+# Shared modules would each hold a copy of a static Kokkos.
+get_target_property(tercet_kokkos_type Kokkos::kokkoscore TYPE)
+if(BUILD_SHARED_LIBS AND tercet_kokkos_type STREQUAL "SHARED_LIBRARY")
+  set(tercet_library_type SHARED)
+else()
+  set(tercet_library_type STATIC)
+endif()
+message(STATUS "Tercet: the modules are ${tercet_library_type} libraries")
+
+# tercet_add_library(<name> <source>...) makes Tercet::<name> from the current directory.
+function(tercet_add_library name)
+  add_library(tercet_${name} ${tercet_library_type} ${ARGN})
+  target_include_directories(tercet_${name} PRIVATE src)
+  target_compile_features(tercet_${name} PUBLIC cxx_std_20)
+  set_target_properties(tercet_${name} PROPERTIES SOVERSION ${PROJECT_VERSION})
+  tercet_publish(${name})
 endfunction()
 
 # tercet_add_module(<name> SOURCES <source>...)
@@ -47,6 +75,11 @@ endfunction()
 function(tercet_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES")
   tercet_add_library(${name} ${arg_SOURCES})
-  target_link_libraries(tercet_${name} PUBLIC Tercet::core PRIVATE Kokkos::kokkoskernels)
+  target_link_libraries(tercet_${name} PUBLIC Tercet::core)
+  if(KokkosKernels IN_LIST tercet_debian_packages) # headers only
+    target_link_libraries(tercet_${name} PRIVATE $<BUILD_INTERFACE:Kokkos::kokkoskernels>)
+  else()
+    target_link_libraries(tercet_${name} PRIVATE Kokkos::kokkoskernels)
+  endif()
   target_link_libraries(tercet_all INTERFACE tercet_${name})
 endfunction()

@@ -1,11 +1,3 @@
-# Lets Open MPI 4 and 5 start more ranks than there are cores, also in a container.
-set(launch_environment
-    OMP_NUM_THREADS=1
-    OMPI_ALLOW_RUN_AS_ROOT=1
-    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
-
 add_executable(test_mpi main.cpp grid_test.cpp lattice_test.cpp md_test.cpp ranks_test.cpp)
 target_include_directories(test_mpi PRIVATE "${PROJECT_SOURCE_DIR}/grid/src")
 target_link_libraries(test_mpi PRIVATE Tercet::mpi Tercet::tercet tercet_test_support)
@@ -21,9 +13,7 @@ foreach(target IN ITEMS test_mpi test_mpi_program)
 endforeach()
 
 foreach(ranks RANGE 1 4)
-  add_test(NAME "mpi: the libraries on ${ranks}"
-           COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_mpi>)
+  tercet_add_mpi_test("mpi: the libraries on ${ranks}" ${ranks} test_mpi)
 endforeach()
 add_test(NAME "mpi: the program" COMMAND test_mpi_program)
-get_directory_property(tests TESTS)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${launch_environment}" TIMEOUT 600)
+set_tests_properties("mpi: the program" PROPERTIES ENVIRONMENT "${tercet_mpi_environment}" TIMEOUT 600)

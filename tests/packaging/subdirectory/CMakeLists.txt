@@ -1,13 +1,20 @@
 # A parent project that uses one module through add_subdirectory, and checks that Tercet stays out
-# of its way.
+# of its way. It brings its own Kokkos if OWN_KOKKOS names a source folder or is `installed`.
 cmake_minimum_required(VERSION 3.25)
 project(TercetParent LANGUAGES CXX)
 
+if(OWN_KOKKOS STREQUAL "installed")
+  find_package(Kokkos REQUIRED)
+elseif(OWN_KOKKOS)
+  add_subdirectory("${OWN_KOKKOS}" kokkos)
+endif()
+
+get_directory_property(cached CACHE_VARIABLES)
 function(record_settings out_settings)
-  foreach(name IN ITEMS BUILD_SHARED_LIBS CMAKE_BUILD_TYPE CMAKE_CXX_FLAGS CMAKE_CXX_STANDARD
-                        CMAKE_EXE_LINKER_FLAGS CMAKE_EXPORT_COMPILE_COMMANDS CMAKE_MODULE_PATH
-                        CMAKE_POSITION_INDEPENDENT_CODE CMAKE_PREFIX_PATH)
-    string(APPEND settings "\n  ${name}=${${name}}")
+  foreach(name IN LISTS cached
+               ITEMS BUILD_SHARED_LIBS CMAKE_CXX_STANDARD CMAKE_MODULE_PATH
+                     CMAKE_POSITION_INDEPENDENT_CODE CMAKE_PREFIX_PATH)
+    list(APPEND settings "${name}=${${name}}")
   endforeach()
   set(${out_settings} "${settings}" PARENT_SCOPE)
 endfunction()
@@ -15,10 +22,11 @@ endfunction()
 get_filename_component(tercet_source ../../.. ABSOLUTE)
 record_settings(before)
 add_subdirectory("${tercet_source}" tercet)
-record_settings(after)
+record_settings(changed)
 
-if(NOT before STREQUAL after)
-  message(FATAL_ERROR "Tercet changed its parent's settings from${before}\nto${after}")
+list(REMOVE_ITEM changed ${before})
+if(changed)
+  message(FATAL_ERROR "Tercet changed its parent's settings to ${changed}")
 endif()
 foreach(target IN ITEMS tercet_program test_core CLI11::CLI11 libzip::zip Catch2::Catch2)
   if(TARGET ${target})
@@ -26,9 +34,11 @@ foreach(target IN ITEMS tercet_program test_core CLI11::CLI11 libzip::zip Catch2
   endif()
 endforeach()
 
-add_executable(parent "${tercet_source}/examples/02_contract.cpp")
-target_link_libraries(parent PRIVATE Tercet::lattice)
+add_executable(parent "${tercet_source}/examples/06_pair_functor.cpp")
+target_link_libraries(parent PRIVATE Tercet::md_sched)
 
 enable_testing()
 add_test(NAME "the example runs" COMMAND parent)
-add_test(NAME "an unused module is not built" COMMAND test ! -e $<TARGET_FILE:Tercet::md_sched>)
+foreach(unused IN ITEMS grid lattice c)
+  add_test(NAME "${unused} is not built" COMMAND test ! -e $<TARGET_FILE:Tercet::${unused}>)
+endforeach()

@@ -1,0 +1,118 @@
+// Runs the code of the manual, with the variables that its text takes for granted.
+
+#include <tercet/grid.hpp>
+#include <tercet/lattice.hpp>
+#include <tercet/md_sched/nonbonded.hpp>
+#include <tercet/md_sched/order.hpp>
+
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+
+#include <numeric>
+
+namespace {
+
+using Catch::Approx;
+using Complex = Kokkos::complex<double>;
+using tercet::to_host;
+
+double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+/// Ten atoms on a line along x, 5 Å apart.
+tercet::View<double* [3]> chain() {
+  const tercet::View<double* [3]> positions("positions", 10);
+  const auto host = Kokkos::create_mirror_view(positions);
+  for (int atom = 0; atom < 10; ++atom) {
+    host(atom, 0) = 5.0 * atom;
+  }
+  Kokkos::deep_copy(positions, host);
+  return positions;
+}
+
+} // namespace
+
+TEST_CASE("grid.md") {
+  const tercet::grid::System system{.cell = tercet::grid::Mat3{{{6, 0, 0}, {0, 6, 0}, {0, 0, 6}}},
+                                    .kinds = {{tercet::grid::spherical_shell(0, {1.0}, {1.0})}},
+                                    .atoms = {{}}};
+#include "grid_1.inc"
+  Kokkos::deep_copy(p, 2.0);
+  grid::collocate(exec, plan, p, rho);
+  double electrons = 0;
+  for (int l = 0; l < 4; ++l) {
+    const grid::Level& level = plan.levels()[l];
+    const tercet::View<double*> part(rho.data() + plan.level_offset(l), level.size());
+    electrons += level.volume_element() * sum_of(to_host(exec, part));
+  }
+  CHECK(electrons == Approx(2));
+}
+
+TEST_CASE("lattice.md: mesons") {
+  const std::vector<Complex> values(std::size_t{144} * 8 * 8 * 8 * 16, 1.0);
+#include "lattice_1.inc"
+  CHECK(to_host(exec, out)[15].real() == Approx(144 * 512));
+}
+
+namespace lattice = tercet::lattice;
+
+namespace {
+
+void conjugate(const tercet::ExecutionSpace& exec,
+               const lattice::SpinorField<lattice::Half>& field) {
+  const lattice::Geometry geometry = field.geometry();
+#include "lattice_2.inc"
+}
+
+} // namespace
+
+TEST_CASE("lattice.md: a kernel") {
+  const lattice::SpinorField<lattice::Half> field({}, "field", {2, 2, 2, 2});
+  const auto values = tercet::to_device({}, "values", std::vector<Complex>(192, {0, 1}));
+  lattice::import_field({}, values, field);
+  conjugate({}, field);
+  lattice::export_field({}, field, values);
+  CHECK(to_host({}, values)[12].imag() == Approx(-1));
+  CHECK(to_host({}, values)[13].imag() == Approx(1));
+}
+
+TEST_CASE("spectrum.md") {
+  const tercet::ExecutionSpace exec;
+  const lattice::Geometry geometry{2, 2, 2, 8};
+  const auto links = lattice::random_gauge_field(exec, geometry, 0.2, 1).links();
+  const lattice::Propagator quark(exec, "quark", geometry, lattice::Precision::float64,
+                                  lattice::Basis::degrand_rossi);
+  const int spin = 1;
+  const int colour = 2;
+#include "spectrum_1.inc"
+  CHECK(result.converged);
+}
+
+TEST_CASE("mpi.md") {
+  const tercet::ExecutionSpace exec;
+  const tercet::Ranks ranks;
+#include "mpi_1.inc"
+  CHECK(norm == Approx(12 * 8 * 8 * 8 * 16));
+}
+
+TEST_CASE("md_sched.md") {
+  const auto positions = chain();
+#include "md_sched_1.inc"
+  const md::Compute first = to_host(exec, computes)[to_host(exec, order).front()];
+  CHECK((first.patch0 == 0 || first.patch1 == 0));
+}
+
+namespace md = tercet::md_sched;
+
+TEST_CASE("md_forces.md") {
+  const tercet::ExecutionSpace exec;
+  const auto positions = chain();
+  const md::Box box;
+  const std::vector<double> charges(10, 0.0);
+  const std::vector<int> types(10, 0);
+  const std::vector<double> c12{0.0};
+  const std::vector<double> c6{1e6};
+#include "md_forces_1.inc"
+  CHECK(totals.energy[0] == Approx(-9 * 64 - 8));
+}

@@ -1,0 +1,38 @@
+# Configures the project beside this file in WORK, with stand-ins for the sources of a dependency.
+
+file(REMOVE_RECURSE "${WORK}")
+file(WRITE "${WORK}/stand-in-1.0/CMakeLists.txt" [[
+add_library(StandIn::lib INTERFACE IMPORTED GLOBAL)
+message(STATUS "Stand-in: ${StandIn_COLOUR}, CUDA '${Kokkos_ENABLE_CUDA}', HIP '${Kokkos_ENABLE_HIP}'")
+]])
+set(archive "${WORK}/stand-in.tar.gz")
+execute_process(COMMAND "${CMAKE_COMMAND}" -E tar czf "${archive}" stand-in-1.0
+                WORKING_DIRECTORY "${WORK}" COMMAND_ERROR_IS_FATAL ANY)
+file(SHA256 "${archive}" right)
+string(REPEAT 0 64 wrong)
+
+# Each call starts from nothing, and the output is matched with its line breaks removed.
+function(expect status pattern)
+  file(REMOVE_RECURSE "${WORK}/build")
+  execute_process(
+    COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}" -B "${WORK}/build" --no-warn-unused-cli
+            "-DURL=file://${archive}" -DSHA256=${right} ${ARGN}
+    RESULT_VARIABLE result OUTPUT_VARIABLE text ERROR_VARIABLE text)
+  string(REGEX REPLACE "[ \n]+" " " text "${text}")
+  if(NOT result EQUAL status OR NOT text MATCHES "${pattern}")
+    message(SEND_ERROR "${ARGN}: expected status ${status} and '${pattern}', got ${result}: ${text}")
+  endif()
+endfunction()
+
+set(absent "-DURL=file://${WORK}/absent.tar.gz")
+expect(0 "red, CUDA '', HIP ''.*from the source in")
+expect(0 "blue, CUDA 'ON', HIP ''" -DStandIn_COLOUR=blue -DKokkos_ENABLE_CUDA=ON)
+expect(0 "CUDA '', HIP 'ON'" -DKokkos_ENABLE_HIP=ON)
+expect(0 "Discarded.*got ${right}.*from Debian's" -DSHA256=${wrong} -DHAS_DEBIAN=ON)
+expect(0 "from Debian's" "${absent}" -DHAS_DEBIAN=ON)
+expect(1 "3. file.*expected SHA-256 ${wrong}.*they lack it.*TERCET_STANDIN_SOURCE" -DSHA256=${wrong})
+expect(0 "from the source in" "${absent}" "-DTERCET_STANDIN_SOURCE=${archive}")
+expect(0 "from the source in .*stand-in-1.0" "${absent}" "-DTERCET_STANDIN_SOURCE=${WORK}/stand-in-1.0")
+expect(1 "expected an archive with SHA-256" -DSHA256=${wrong} "-DTERCET_STANDIN_SOURCE=${archive}")
+expect(1 "expected an archive or a source folder" "-DTERCET_STANDIN_SOURCE=${WORK}/absent")
+expect(1 "StandIn_ROOT is" "-DStandIn_ROOT=${WORK}/absent")
