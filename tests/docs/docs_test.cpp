@@ -33,6 +33,18 @@ tercet::View<double* [3]> chain() {
 
 } // namespace
 
+TEST_CASE("README.md") {
+#include "README_1.inc"
+  const std::vector<Kokkos::complex<float>> channels = to_host(exec, out);
+  const lattice::Field& field = psi;
+  double trace = 0;
+  for (int spin = 0; spin < 4; ++spin) {
+    const auto first = channels.begin() + 5 * geometry.volume() * spin;
+    trace += std::accumulate(first, first + geometry.volume(), Complex()).real();
+  }
+  CHECK(trace == Approx(lattice::norm_squared(exec, field)));
+}
+
 TEST_CASE("grid.md") {
   const tercet::grid::System system{.cell = tercet::grid::Mat3{{{6, 0, 0}, {0, 6, 0}, {0, 0, 6}}},
                                     .kinds = {{tercet::grid::spherical_shell(0, {1.0}, {1.0})}},

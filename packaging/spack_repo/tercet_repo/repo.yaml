@@ -1,0 +1,3 @@
+repo:
+  namespace: tercet_repo
+  api: v2.2
