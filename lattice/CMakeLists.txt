@@ -6,6 +6,7 @@ set(own_sources
     src/correlators.cpp
     src/field.cpp
     src/gamma.cpp
+    src/import_export.cpp
     src/partition.cpp
     src/plan.cpp
     src/propagator.cpp

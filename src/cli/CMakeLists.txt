@@ -20,10 +20,10 @@ set(grid_sources grid.cpp grid_bench.cpp grid_case.cpp grid_peer.cpp grid_replay
 list(APPEND grid_sources grid_density.cpp grid_density_box.cpp grid_density_orbitals.cpp
      grid_density_sample.cpp)
 set(lattice_sources lattice.cpp lattice_bench.cpp lattice_contract.cpp lattice_correlators.cpp
-    lattice_files.cpp lattice_hadrons.cpp lattice_solver_bench.cpp lattice_spectrum.cpp
-    lattice_spectrum_options.cpp)
-set(md_sources md.cpp md_forces.cpp md_generated.cpp md_order.cpp md_schedule.cpp md_split.cpp
-    md_timeline.cpp)
+    lattice_demo.cpp lattice_files.cpp lattice_hadrons.cpp lattice_solver_bench.cpp
+    lattice_spectrum.cpp lattice_spectrum_options.cpp)
+set(md_sources md.cpp md_bench.cpp md_demo.cpp md_forces.cpp md_order.cpp md_schedule.cpp
+    md_split.cpp md_timeline.cpp)
 add_executable(tercet_program main.cpp ${grid_sources} ${lattice_sources} ${md_sources})
 target_link_libraries(tercet_program PRIVATE tercet_shell tercet_cp2k_adapter Tercet::tercet
                                              ${CMAKE_DL_LIBS})

@@ -1,14 +1,9 @@
-// `tercet bench lattice` and the module's part of `tercet demo`, on seeded fields.
+// `tercet bench lattice`.
 
 #include "cli/lattice.hpp"
-
-#include <tercet/core/launch.hpp>
-#include <tercet/core/random.hpp>
-#include <tercet/lattice.hpp>
-#include <tercet/lattice/reference.hpp>
+#include "cli/lattice_seeded.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tercet::cli {
 namespace {
@@ -17,41 +12,6 @@ using Complex = Kokkos::complex<double>;
 using lattice::Field;
 using lattice::Geometry;
 using lattice::Precision;
-
-struct Draw {
-  View<Complex*> numbers;
-  std::uint64_t seed;
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    numbers(i) =
-        Complex(detail::random_unit(seed, 2 * i) - 0.5, detail::random_unit(seed, 2 * i + 1) - 0.5);
-  }
-};
-
-View<Complex*> room_for(const ExecutionSpace& exec, const Geometry& g, int per_site) {
-  return detail::allocate<Complex*>(exec, "tercet::cli::numbers", per_site * g.volume());
-}
-
-View<Complex*> drawn(const ExecutionSpace& exec, const View<Complex*>& numbers,
-                     std::uint64_t seed) {
-  Kokkos::parallel_for("tercet::cli::draw",
-                       detail::RangePolicy<>(exec, 0, static_cast<Index>(numbers.size())),
-                       Draw{numbers, seed});
-  return numbers;
-}
-
-Field field_of(const ExecutionSpace& exec, const Geometry& g, const View<Complex*>& numbers,
-               Precision precision) {
-  Field field(exec, "tercet::cli::field", g, precision, 4);
-  lattice::import_field(exec, numbers, field);
-  return field;
-}
-
-template <class Real>
-lattice::ContractionView<Real> output_for(const ExecutionSpace& exec, const Geometry& g) {
-  return detail::allocate<Kokkos::complex<Real>* [16]>(exec, "tercet::cli::contraction",
-                                                       g.volume());
-}
 
 // Times the kernels of one storage type. Bytes count each input and output once.
 class StorageBench {
@@ -102,7 +62,7 @@ public:
 
 private:
   Field random_field(int seed) const {
-    return field_of(exec_, g_, drawn(exec_, numbers_, seed), precision_);
+    return imported_field(exec_, g_, drawn(exec_, numbers_, seed), precision_);
   }
 
   void time(const std::string& kernel, const std::string& form, double bytes_per_site,
@@ -145,7 +105,7 @@ private:
     time("import", "", bytes, [&] { lattice::import_field(exec_, numbers_, x); });
     time("export", "", bytes, [&] { lattice::export_field(exec_, x, numbers_); });
     if (precision_ != Precision::float64) {
-      const Field exact = field_of(exec_, g_, numbers_, Precision::float64);
+      const Field exact = imported_field(exec_, g_, numbers_, Precision::float64);
       time("convert", " to double", bytes, [&] { lattice::convert(exec_, x, exact); });
       time("convert double to", "", bytes, [&] { lattice::convert(exec_, exact, x); });
     }
@@ -224,59 +184,7 @@ std::vector<BenchRow> bench(const BenchArguments& args) {
   return rows;
 }
 
-double relative_error(std::vector<Complex> values, const std::vector<Complex>& expected) {
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] -= expected[i];
-  }
-  return std::sqrt(lattice::reference::dot(values, values).real() /
-                   lattice::reference::dot(expected, expected).real());
-}
-
-DemoRow contraction_demo(const ExecutionSpace& exec) {
-  const Geometry g{.x = 16, .y = 16, .z = 16, .t = 32};
-  const auto x_numbers = drawn(exec, room_for(exec, g, 12), 1);
-  const auto y_numbers = drawn(exec, room_for(exec, g, 12), 2);
-  const auto x = field_of(exec, g, x_numbers, Precision::float64);
-  const auto y = field_of(exec, g, y_numbers, Precision::float64);
-  const auto out = output_for<double>(exec, g);
-  const double seconds = best_seconds([&] { lattice::contract(exec, x, y, out); }, 3);
-
-  std::vector<Complex> expected(out.size());
-  lattice::reference::contract(g, to_host(exec, x_numbers), to_host(exec, y_numbers), expected);
-  return {.name = "lattice contract",
-          .size = size_text(g) + " sites",
-          .seconds = seconds,
-          .error = relative_error(to_host(exec, out), expected),
-          .tolerance = 1e-14};
-}
-
-DemoRow meson_demo(const ExecutionSpace& exec) {
-  const Geometry g{.x = 8, .y = 8, .z = 8, .t = 8};
-  const lattice::Propagator quark(exec, "tercet::cli::quark", g, Precision::float64,
-                                  lattice::Basis::degrand_rossi);
-  const auto numbers = drawn(exec, room_for(exec, g, 144), 3);
-  lattice::import_propagator(exec, numbers, quark);
-  const lattice::PlanOptions options{lattice::momenta_up_to(4)};
-  const lattice::Plan plan(exec, g, options);
-  const auto out = detail::allocate<Complex***>(exec, "tercet::cli::mesons", 16, g.t, 33);
-  const double seconds = best_seconds([&] { lattice::mesons(exec, plan, quark, quark, out); }, 3);
-
-  const auto values = to_host(exec, numbers);
-  const auto sites = lattice::reference::mesons(values, values, quark.basis());
-  return {.name = "lattice mesons",
-          .size = size_text(g) + " sites, 33 momenta",
-          .seconds = seconds,
-          .error =
-              relative_error(to_host(exec, out), lattice::reference::project(g, options, sites)),
-          .tolerance = 1e-13};
-}
-
 } // namespace
-
-std::vector<DemoRow> lattice_demo() {
-  const ExecutionSpace exec;
-  return {contraction_demo(exec), meson_demo(exec), spectrum_demo()};
-}
 
 Bench lattice_bench() {
   const auto args = std::make_shared<BenchArguments>();

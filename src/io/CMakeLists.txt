@@ -24,7 +24,8 @@ tercet_set_host_build_options(tercet_io)
 
 # One unit, since these files share their headers.
 set(lattice_sources binary_file.cpp lattice_checksum.cpp lattice_file.cpp lattice_lime.cpp
-    lattice_links.cpp lattice_milc.cpp lattice_nersc.cpp lattice_npy.cpp lattice_writer.cpp lime.cpp)
+    lattice_lime_writer.cpp lattice_links.cpp lattice_milc.cpp lattice_nersc.cpp lattice_npy.cpp
+    lattice_writer.cpp lime.cpp)
 target_sources(tercet_io PRIVATE ${lattice_sources})
 set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)
 set_target_properties(tercet_io PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)

@@ -1,13 +1,12 @@
-// The demo and the benchmark, which both run on generated atoms at the density of water.
+// `tercet bench md`.
 
 #include "cli/md.hpp"
+#include "cli/md_liquid.hpp"
 #include "cli/md_pipeline.hpp"
 #include "cli/md_split.hpp"
 #include "cli/md_timeline.hpp"
 
-#include <tercet/core/random.hpp>
 #include <tercet/md_sched/comparison.hpp>
-#include <tercet/md_sched/reference.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,68 +17,12 @@ namespace {
 
 namespace md = md_sched;
 
-constexpr md::Machine machine{.hosts = 4, .nodes_per_host = 2, .pes_per_node = 4, .master_pe = 9};
-constexpr md::PatchOptions patch_options{.cutoff = 12};
-
-/// A tilted cell, in which symmetric neighbours differ only by rounding.
-md::Lattice tilted_cell(double volume) {
-  const double edge = std::cbrt(volume);
-  return {{edge, 0, 0}, {0, edge, 0}, {0.2 * edge, 0.2 * edge, edge}};
-}
-
-struct Liquid {
-  md::Box box;
-  std::vector<io::Point> atoms;
-};
-
-Liquid make_liquid(Index atom_count) {
-  constexpr double volume_per_atom = 10; // Å³
-  Liquid liquid{md::Box(tilted_cell(volume_per_atom * static_cast<double>(atom_count))), {}};
-  detail::RandomStream random(1);
-  for (Index atom = 0; atom < atom_count; ++atom) {
-    const md::Vector position =
-        liquid.box.lattice().cartesian({random.real(0, 1), random.real(0, 1), random.real(0, 1)});
-    liquid.atoms.push_back({position[0], position[1], position[2]});
-  }
-  return liquid;
-}
-
-/// The atoms in the wrong patch, plus the wrong entries of the launch order.
-Index count_mismatches(const ExecutionSpace& exec, const Liquid& liquid, const MdPipeline& result) {
-  std::vector<int> patch_of(liquid.atoms.size(), -1);
-  const auto atoms = to_host(exec, result.atoms);
-  const auto first = to_host(exec, result.first);
-  for (int pid = 0; pid < result.grid.patch_count(); ++pid) {
-    for (Index i = first[pid]; i < first[pid + 1]; ++i) {
-      patch_of.at(atoms.at(i)) = pid;
-    }
-  }
-  Index mismatches = 0;
-  for (std::size_t atom = 0; atom < patch_of.size(); ++atom) {
-    const auto [x, y, z] = liquid.atoms[atom];
-    mismatches += patch_of[atom] != md::reference::patch_of(result.grid, {x, y, z}) ? 1 : 0;
-  }
-
-  auto patches = to_host(exec, result.patches);
-  const auto ranks = md::reference::ranks(machine, patches);
-  for (std::size_t i = 0; i < patches.size(); ++i) {
-    patches[i].rank = ranks[i];
-  }
-  const auto sorted = md::reference::sorted_order(patches, liquid.box.lattice(),
-                                                  md::reference::list_computes(result.grid));
-  const auto launch = to_host(exec, result.order);
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    mismatches += launch.at(i) != sorted[sorted.size() - 1 - i] ? 1 : 0;
-  }
-  return mismatches;
-}
-
 BenchRow time_binning(Index atom_count) {
   const ExecutionSpace exec;
   const Liquid liquid = make_liquid(atom_count);
   const auto positions = upload_positions(exec, liquid.atoms);
-  MdPipeline pipeline(exec, make_patch_grid(exec, liquid.box, positions, patch_options), atom_count,
-                      machine);
+  MdPipeline pipeline(exec, make_patch_grid(exec, liquid.box, positions, liquid_patches),
+                      atom_count, sample_machine);
   return {.name = "md bin atoms",
           .size = std::to_string(atom_count) + " atoms",
           .seconds = best_seconds([&] {
@@ -94,7 +37,7 @@ std::vector<BenchRow> time_list(Index atom_count) {
   const ExecutionSpace exec;
   const Liquid liquid = make_liquid(atom_count);
   const auto positions = upload_positions(exec, liquid.atoms);
-  const md::PatchOptions options{.cutoff = patch_options.cutoff, .skin = 1};
+  const md::PatchOptions options{.cutoff = liquid_patches.cutoff, .skin = 1};
   md::PairList list(exec, make_patch_grid(exec, liquid.box, positions, options), atom_count,
                     {.cutoff = options.cutoff, .skin = options.skin, .max_bytes = Index{16} << 30});
   md::ListSize size;
@@ -113,7 +56,7 @@ std::vector<BenchRow> time_list(Index atom_count) {
 std::vector<BenchRow> time_split_list(Index atom_count) {
   const ExecutionSpace exec;
   const Liquid liquid = make_liquid(atom_count);
-  const md::PatchOptions options{.cutoff = patch_options.cutoff, .skin = 1};
+  const md::PatchOptions options{.cutoff = liquid_patches.cutoff, .skin = 1};
   const SplitSystem split(exec, liquid.box, liquid.atoms, options);
   const auto forces =
       detail::allocate<float* [3]>(exec, "tercet::md_sched::forces", split.positions().extent(0));
@@ -156,7 +99,7 @@ std::vector<BenchRow> time_ordering(Index count) {
   const md::PatchGrid grid(md::Box(tilted_cell(std::pow(patch_size * side, 3))),
                            {axis, axis, axis});
   const md::Lattice& lattice = grid.box().lattice();
-  MdPipeline pipeline(exec, grid, 0, machine);
+  MdPipeline pipeline(exec, grid, 0, sample_machine);
   list_computes(exec, grid, pipeline.computes);
   const Kokkos::pair<Index, Index> wanted(0, count);
   const View<const md::Compute*> computes = Kokkos::subview(pipeline.computes, wanted);
@@ -191,21 +134,6 @@ std::vector<BenchRow> time_ordering(Index count) {
 }
 
 } // namespace
-
-std::vector<DemoRow> md_demo() {
-  constexpr Index atom_count = 100000;
-  const ExecutionSpace exec;
-  const Liquid liquid = make_liquid(atom_count);
-  const auto positions = upload_positions(exec, liquid.atoms);
-  MdPipeline pipeline(exec, make_patch_grid(exec, liquid.box, positions, patch_options), atom_count,
-                      machine);
-  const double seconds = best_seconds([&] { pipeline.run(exec, positions); }, 1);
-  return {{.name = "md schedule",
-           .size = std::to_string(atom_count) + " atoms",
-           .seconds = seconds,
-           .error = static_cast<double>(count_mismatches(exec, liquid, pipeline)),
-           .tolerance = 0}};
-}
 
 Bench md_bench() {
   struct Sizes {
