@@ -61,7 +61,7 @@ template <class Tag, int ResidentTeams, class Kernel>
 DotAndNorm launch_sums(const ExecutionSpace& exec, const BlasCall& call, Kernel kernel) {
   using Sums = typename Kernel::Sums;
   const Index count = kernel.packs.count();
-  const Index resident = Index{exec.concurrency()} * ResidentTeams / 8;
+  const Index resident = ceil_div<Index>(Index{exec.concurrency()} * ResidentTeams, 8);
   kernel.summing_threads = on_gpu ? std::min(count, resident) : count;
   const auto policy = by_argument(
       RangePolicy<Tag, Kokkos::LaunchBounds<256, ResidentTeams>>(exec, 0, kernel.summing_threads));

@@ -30,7 +30,7 @@ foreach(module IN ITEMS grid lattice md_sched)
     target_compile_options(${target} PRIVATE -O1)
     # One thread starts the warps in order, as a GPU does.
     add_custom_target(run_${target} COMMAND "${CMAKE_COMMAND}" -E env OMP_NUM_THREADS=1
-                                            $<TARGET_FILE:${target}>)
+                                            $<TARGET_FILE:${target}> "~[long]" VERBATIM)
     add_dependencies(gpu_schedules run_${target})
   endforeach()
 endforeach()

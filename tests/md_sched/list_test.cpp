@@ -147,7 +147,7 @@ TEST_CASE("the last cluster may be almost empty") {
   }
 }
 
-TEST_CASE("more than 2^31 pairs are counted") {
+TEST_CASE("more than 2^31 pairs are counted", "[long]") {
   constexpr Index count = 65537;
   const Sample sample{cube(40), cloud(count, 3), {.cutoff = 6}};
   PairList list = sample.list();
