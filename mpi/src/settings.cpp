@@ -10,6 +10,11 @@
 namespace tercet::mpi {
 namespace {
 
+// nvcc fails on a vector of the unnamed struct behind cpu_set_t.
+struct Cores {
+  cpu_set_t set;
+};
+
 /// This rank's cores, divided by the ranks of its machine that may run on some of them.
 int share_of_cores(MPI_Comm machine) {
   int size = 0;
@@ -17,11 +22,11 @@ int share_of_cores(MPI_Comm machine) {
   cpu_set_t own;
   CPU_ZERO(&own);
   sched_getaffinity(0, sizeof(own), &own);
-  std::vector<cpu_set_t> all(size);
+  std::vector<Cores> all(size);
   MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, machine);
-  const auto sharing = std::ranges::count_if(all, [&](cpu_set_t other) {
-    CPU_AND(&other, &other, &own);
-    return CPU_COUNT(&other) > 0;
+  const auto sharing = std::ranges::count_if(all, [&](Cores other) {
+    CPU_AND(&other.set, &other.set, &own);
+    return CPU_COUNT(&other.set) > 0;
   });
   return sharing == 0 ? 1 : std::max(1, CPU_COUNT(&own) / static_cast<int>(sharing));
 }

@@ -6,6 +6,7 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <memory>
@@ -19,11 +20,13 @@ namespace fs = std::filesystem;
 using tercet::detail::fail;
 using tercet::detail::require;
 
+constexpr std::uint64_t always_allowed = std::uint64_t{256} << 20U;
+constexpr std::uint64_t best_deflate_ratio = 1032;
+
 } // namespace
 
 void require_plausible_expansion(const std::string& name, std::uint64_t packed,
                                  std::uint64_t unpacked) {
-  constexpr std::uint64_t always_allowed = std::uint64_t{256} << 20U;
   require(unpacked <= always_allowed || unpacked / 100 <= packed, name, ": ", packed,
           " compressed bytes unpack to ", unpacked,
           ", beyond the limit of 256 MiB and 100 times; if that is right, store it uncompressed");
@@ -39,7 +42,10 @@ std::string read_file(const std::string& path) {
 
   std::string bytes;
   if (const auto size = fs::file_size(path, error); !error) {
-    bytes.reserve(size);
+    // Untouched pages cost nothing, whereas regrowing doubles the time to refuse a bomb.
+    bytes.reserve(gzdirect(file.get()) != 0
+                      ? size
+                      : std::min<std::uint64_t>(size * best_deflate_ratio, always_allowed));
   }
   std::vector<char> chunk(std::size_t{1} << 20U);
   int count = 0;
