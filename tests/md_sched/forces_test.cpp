@@ -5,6 +5,7 @@
 #include <tercet/md_sched/placement.hpp>
 #include <tercet/md_sched/traverse.hpp>
 
+#include <limits>
 #include <numeric>
 #include <thread>
 
@@ -18,6 +19,16 @@ NonbondedOptions terms_for(int seed, double cutoff) {
           .coulomb = seed / 3 % 3 == 2 ? Coulomb::reaction_field : Coulomb::ewald,
           .switch_distance = 0.6 * cutoff,
           .ewald_alpha = (seed / 3 % 3 == 0 ? 3.12 : seed % 7) / cutoff};
+}
+
+/// The root of the summed squares of k qi qj / r. Screening is subtracted from those terms, so
+/// their rounding remains even where it leaves almost no energy.
+double unscreened_size(const Sample& sample, const auto& pairs, const NonbondedOptions& options) {
+  double size = 0;
+  for (const auto& [i, j, d] : pairs) {
+    size = std::hypot(size, sample.charges[i] * sample.charges[j] / std::hypot(d[0], d[1], d[2]));
+  }
+  return options.coulomb_constant * size;
 }
 
 /// 1,000 atoms in 27 patches.
@@ -92,16 +103,17 @@ TEST_CASE("forces, energies and virial equal the reference in random cells") {
     std::ranges::transform(sample.charges, alike.charges.begin(), [](double q) { return fabs(q); });
     std::ranges::transform(sample.c6, alike.c6.begin(), std::negate());
     const Totals size = reference::forces(pairs, alike.field(), options).totals;
-    const auto check = [&](const reference::Forces& found, double tolerance) {
+    const auto check = [&](const reference::Forces& found, double tolerance, double rounding) {
       CHECK(relative_error(found.forces, expected.forces) < tolerance);
       CHECK(relative_error(rows_of(found.totals), rows_of(expected.totals)) < tolerance);
       for (int k = 0; k < 2; ++k) {
         CHECK(std::abs(found.totals.energy[k] - expected.totals.energy[k]) <=
-              tolerance * size.energy[k]);
+              tolerance * size.energy[k] + (k == 1 ? rounding : 0));
       }
     };
-    check(forces_of<double>(list, sample, options), 1e-9);
-    check(forces_of<float>(list, sample, options), 1e-4);
+    check(forces_of<double>(list, sample, options), 1e-9, 0);
+    check(forces_of<float>(list, sample, options), 1e-4,
+          4 * std::numeric_limits<float>::epsilon() * unscreened_size(sample, pairs, options));
   }
 }
 
