@@ -112,7 +112,7 @@ void run_pass(const ExecutionSpace& exec, SplitList& list, const Positions& posi
     extras.on_ready = [&](int pid, auto records) { detail::return_forces(state, pid, records); };
   }
   const View<Real* [3]> local(reinterpret_cast<Real*>(state.forces.data()), state.atoms.size());
-  pass(state.list.value(), state.positions, local, extras);
+  pass(*state.list, state.positions, local, extras);
   const Kokkos::Timer timer;
   if (transport != nullptr) {
     transport->wait();
@@ -164,7 +164,7 @@ void compute_forces(const ExecutionSpace& exec, SplitList& list, const Positions
 bool needs_rebuild(const ExecutionSpace& exec, const SplitList& list, const Positions& positions) {
   const detail::SplitState& state = list.state();
   detail::spread_positions(exec, state, positions);
-  return state.ranks.sum(needs_rebuild(exec, state.list.value(), state.positions) ? 1 : 0) > 0;
+  return state.ranks.sum(needs_rebuild(exec, *state.list, state.positions) ? 1 : 0) > 0;
 }
 
 } // namespace tercet::md_sched

@@ -166,8 +166,8 @@ void build_share(const ExecutionSpace& exec, const PatchGrid& grid, const Shares
     const auto home = to_device(exec, "tercet::md_sched::split::home_rank", shares.home_rank);
     options.urgency = urgency_keys(exec, make_patches(exec, grid, machine, home));
   }
-  state.size = build_list(exec, state.list.emplace(exec, grid, std::ssize(state.atoms), options),
-                          state.positions);
+  state.list = std::make_shared<PairList>(exec, grid, std::ssize(state.atoms), options);
+  state.size = build_list(exec, *state.list, state.positions);
 }
 
 } // namespace

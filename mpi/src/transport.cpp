@@ -42,7 +42,7 @@ std::vector<std::string> gather_on(MPI_Comm communicator, int ranks, std::string
   std::vector<std::int64_t> sizes(ranks);
   const std::int64_t size = std::ssize(bytes);
   MPI_Allgather(&size, 1, MPI_INT64_T, sizes.data(), 1, MPI_INT64_T, communicator);
-  const std::size_t total = std::accumulate(sizes.begin(), sizes.end(), std::size_t{0});
+  const auto total = static_cast<std::size_t>(std::reduce(sizes.begin(), sizes.end()));
   require(total <= max_count, "gather: expected at most ", max_count, " bytes, got ", total);
   const std::vector<int> counts(sizes.begin(), sizes.end());
   std::vector<int> starts(ranks);

@@ -123,7 +123,8 @@ TEST_CASE("every kernel and View has a label") {
   live(exec, 0);
   live(exec, 1);
   CHECK(Listener::labels.size() > 15);
-  CHECK(Listener::foreign_labels() == std::set<std::string>());
+  CAPTURE(Listener::foreign_labels());
+  CHECK(Listener::foreign_labels().empty());
 
   const View<int*> stranger("stranger", 1);
   CHECK(Listener::foreign_labels() == std::set<std::string>{"stranger"});

@@ -14,7 +14,7 @@ using Catch::Matchers::StartsWith;
 TEST_CASE("ranks sum, compare and gather") {
   const Ranks ranks = world();
   const int n = ranks.size();
-  CHECK(ranks.sum(ranks.rank() + 1) == n * (n + 1) / 2);
+  CHECK(2 * ranks.sum(ranks.rank() + 1) == n * (n + 1));
   CHECK(ranks.max(-ranks.rank() - 1) == -1);
   std::vector<double> many(1000, 2);
   ranks.sum_each(many);
@@ -31,7 +31,8 @@ TEST_CASE("ranks are those of the caller's communicator") {
   MPI_Comm_split(MPI_COMM_WORLD, all.rank() % 2, 0, &half);
   const Ranks some = mpi::ranks_of(half);
   MPI_Comm_free(&half);
-  CHECK(some.sum(1) == (all.size() + 1 - all.rank() % 2) / 2);
+  const int alike = (all.size() + 1 - all.rank() % 2) / 2;
+  CHECK(some.sum(1) == alike);
   CHECK_THROWS_WITH(mpi::ranks_of(MPI_COMM_NULL), StartsWith("communicator: expected"));
 }
 

@@ -29,7 +29,7 @@ struct SplitState {
   View<int*> places{};
   Exchange position_exchange{};
   View<double* [3]> positions {};
-  std::optional<PairList> list{};
+  std::shared_ptr<PairList> list{};
   ListSize size{};
   // Float uses the first half of each.
   View<double*> forces{};

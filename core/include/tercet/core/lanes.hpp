@@ -145,7 +145,7 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
 #endif
 
 template <class T>
-inline constexpr int lane_count = sizeof(Lanes<T>) / sizeof(T);
+inline constexpr int lane_count = sizeof(Lanes<T>) / sizeof(T); // NOLINT(*-sizeof-expression)
 
 // Of a select between doubles, NVIDIA's assembler makes two more instructions; of a branch, none.
 
