@@ -23,9 +23,11 @@ function(tercet_set_build_options target)
     # These releases warn about their own AVX-512 intrinsics.
     target_compile_options(${target} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
   endif()
-  if(Kokkos_ENABLE_HIP)
-    # Loops serve both fixed and run-time degrees, and clang remarks on each that it cannot unroll.
-    target_compile_options(${target} PRIVATE -Wno-pass-failed)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # Loops serve both fixed and run-time degrees, and Clang remarks on each that it cannot unroll.
+    # It also finds a deprecated call inside the std::stable_sort of libstdc++ 12.
+    target_compile_options(${target} PRIVATE
+                           "$<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed;-Wno-deprecated-declarations>")
   endif()
 endfunction()
 

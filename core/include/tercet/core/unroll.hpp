@@ -10,6 +10,10 @@
     defined(TERCET_EMULATED_WARP) || defined(__SANITIZE_ADDRESS__)
 #define TERCET_UNROLL
 #define TERCET_NO_UNROLL
+#elif defined(__clang__)
+// Given a count, Clang also unrolls loops of unknown length, so a nest of four grows 9^4 times.
+#define TERCET_UNROLL _Pragma("clang loop unroll(full)")
+#define TERCET_NO_UNROLL _Pragma("clang loop unroll(disable)")
 #else
 #define TERCET_UNROLL _Pragma("GCC unroll 9")
 #define TERCET_NO_UNROLL _Pragma("GCC unroll 1")
