@@ -1,5 +1,7 @@
 #include <tercet/md_sched/compute.hpp>
 
+#include "detail/padding.hpp"
+
 #include <tercet/core/launch.hpp>
 #include <tercet/core/views.hpp>
 
@@ -54,6 +56,7 @@ struct ListComputes {
 void list_computes(const ExecutionSpace& exec, const PatchGrid& grid,
                    const View<Compute*>& computes) {
   detail::require_size("computes", computes, grid.compute_count());
+  detail::zero_with_padding(exec, computes);
   ListComputes kernel{grid, {}, computes};
   for (int d = 0; d < 3; ++d) {
     const PatchAxis& axis = grid.axis(d);

@@ -1,6 +1,7 @@
 #include <tercet/md_sched/patch.hpp>
 
 #include "detail/first_fault.hpp"
+#include "detail/padding.hpp"
 #include "detail/patch_checks.hpp"
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -160,6 +161,7 @@ View<Patch*> make_patches(const ExecutionSpace& exec, const PatchGrid& grid, con
   const Index count = grid.patch_count();
   detail::require_size("home_pe", home_pe, count);
   auto patches = detail::allocate<Patch*>(exec, "tercet::md_sched::patches", count);
+  detail::zero_with_padding(exec, patches);
   const detail::FirstFault fault(exec, "tercet::md_sched::patches::fault");
   Kokkos::parallel_for("tercet::md_sched::patches::describe", RangePolicy<>(exec, 0, count),
                        DescribePatches{grid, machine, home_pe, patches, fault});

@@ -93,13 +93,14 @@ bool Hadrons::contract(const ExecutionSpace& exec, const lattice::Propagator& an
   };
   const bool with_nucleon = channels_ > nucleon_channel;
   const auto mesons = output(16);
-  const auto nucleon = output(1);
   lattice::mesons(exec, plan_, antiquark, quark, mesons);
-  if (with_nucleon) {
-    lattice::nucleon(exec, plan_, quark, nucleon);
-  }
   const auto meson_values = to_host(exec, mesons);
-  const auto nucleon_values = to_host(exec, nucleon);
+  std::vector<Kokkos::complex<double>> nucleon_values;
+  if (with_nucleon) {
+    const auto nucleon = output(1);
+    lattice::nucleon(exec, plan_, quark, nucleon);
+    nucleon_values = to_host(exec, nucleon);
+  }
   values_.clear();
   for (std::size_t i = 0; i < meson_values.size(); ++i) {
     values_.emplace_back(meson_values[i]);

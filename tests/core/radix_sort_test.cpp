@@ -29,8 +29,9 @@ void check_sort(detail::RadixSorter<Key, GpuSchedule>& sorter, int count, int bi
   expected.resize(count);
   std::stable_sort(expected.begin(), expected.end(),
                    [&](int i, int j) { return (keys[i] & mask) < (keys[j] & mask); });
-  const auto values = to_host(exec, sorter.values());
-  const auto sorted_keys = to_host(exec, sorter.keys());
+  const std::pair sorted(0, count);
+  const auto values = to_host(exec, Kokkos::subview(sorter.values(), sorted));
+  const auto sorted_keys = to_host(exec, Kokkos::subview(sorter.keys(), sorted));
   int wrong = 0;
   for (int i = 0; i < count; ++i) {
     wrong += values[i] != expected[i] || sorted_keys[i] != keys[expected[i]] ? 1 : 0;

@@ -142,6 +142,18 @@ TEST_CASE("a caller's functor meets each pair once") {
   }
 }
 
+TEST_CASE("a traversal takes a pair only if it is more than 1e-9 inside the cutoff") {
+  for (const double distance : {4 - 2e-9, 4 - 0.5e-9, 4.0}) {
+    CAPTURE(distance);
+    const Sample sample{Box(), {{0, 0, 0}, {distance, 0, 0}}, {.cutoff = 4, .skin = 1}};
+    PairList list = sample.list();
+    Totals totals;
+    traverse(ExecutionSpace(), list, upload(sample.atoms), Springs{},
+             View<double* [3]>("forces", 2), { .totals = &totals });
+    CHECK(totals.energy[1] == (distance < 4 - 1e-9 ? 1 : 0));
+  }
+}
+
 TEST_CASE("repeatable sums do not depend on the order of the work") {
   const Sample sample = liquid();
   const NonbondedOptions options = terms_for(0, 5);
