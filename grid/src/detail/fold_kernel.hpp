@@ -4,6 +4,8 @@
 
 #include "detail/records.hpp"
 
+#include <tercet/core/packs.hpp>
+
 namespace tercet::grid::detail {
 
 /// Box indices that are images of one stored plane lie this far apart.
@@ -20,7 +22,31 @@ struct Row {
         z(static_cast<int>(on_gpu ? number / extent[1] : number % extent[2])) {}
 };
 
-/// Sums each stored point's images in the box. An item is a row of the stored grid.
+/// Calls f(x, i, n) for this thread's part of a row of the box: the n points from x on lie side by
+/// side, and are the images of the local points from i on. The constant n is 1 on a GPU, at the end
+/// of a period and where i is not stored.
+template <class Real, class F>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const LevelRecord& level, const F& f) {
+  constexpr int run = on_gpu ? 1 : strip<Real>;
+  const int period = image_distance(level, 0);
+  const int end = Kokkos::min(period, level.local_points[0]);
+  const int stride = run * warp_width % period;
+  int i = wrap(Warp::rank() + level.origin[0], period);
+  for (int x = Warp::rank(); x < level.extent[0]; x += run * warp_width) {
+    if (run == 1 || i + run <= end) {
+      f(x, i, std::integral_constant<int, run>{});
+    } else {
+      for (int k = 0; k < run; ++k) {
+        f(x + k, (i + k) % period, std::integral_constant<int, 1>{});
+      }
+    }
+    i += stride;
+    i -= i >= period ? period : 0;
+  }
+}
+
+/// Sums each stored point's images in the box, by ascending z, y and x. An item is a row of the
+/// stored grid.
 template <class Real>
 struct Fold : LightWarpKernel {
   LevelRecord level;
@@ -36,23 +62,54 @@ struct Fold : LightWarpKernel {
     const Row row(item, level.local_points);
     const int first_y = first_image(1, row.y);
     const int first_z = first_image(2, row.z);
+    const auto for_each_image = [&](const auto& f) {
+      for (int z = first_z; z < level.extent[2]; z += image_distance(level, 2)) {
+        for (int y = first_y; y < level.extent[1]; y += image_distance(level, 1)) {
+          f(y, z);
+        }
+      }
+    };
     Real* target = grids + level.grid_offset +
                    (Index{row.z} * level.local_points[1] + row.y) * level.local_points[0];
+    if constexpr (on_gpu) {
+      sum_by_points(for_each_image, target);
+    } else {
+      sum_by_runs(for_each_image, target);
+    }
+  }
+
+  template <class Images>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_by_points(const Images& for_each_image, Real* target) const {
     const int period = image_distance(level, 0);
     int first_x = wrap(Warp::rank() - level.origin[0], period);
     for (int i = Warp::rank(); i < level.local_points[0]; i += warp_width) {
       Real sum = 0;
-      for (int z = first_z; i < period && z < level.extent[2]; z += image_distance(level, 2)) {
-        for (int y = first_y; y < level.extent[1]; y += image_distance(level, 1)) {
-          for (int x = first_x; x < level.extent[0]; x += period) {
-            sum += boxes[level.box_index<Real>(x, y, z)];
-          }
+      for_each_image([&](int y, int z) {
+        for (int x = first_x; i < period && x < level.extent[0]; x += period) {
+          sum += boxes[level.box_index<Real>(x, y, z)];
         }
-      }
+      });
       target[i] = sum;
       first_x += warp_width;
       first_x -= first_x >= period ? period : 0;
     }
+  }
+
+  template <class Images>
+  KOKKOS_FORCEINLINE_FUNCTION void sum_by_runs(const Images& for_each_image, Real* target) const {
+    const LevelRecord local = level; // no store can change a copy
+    for (int i = 0; i < local.local_points[0]; ++i) {
+      target[i] = 0;
+    }
+    for_each_image([&](int y, int z) {
+      for_each_run<Real>(local, [&](int x, int i, auto run) {
+        constexpr int n = decltype(run)::value;
+        if (i < local.local_points[0]) {
+          store_pack<n>(target + i, load_pack<Real, n>(target + i) +
+                                        load_pack<Real, n>(boxes + local.box_index<Real>(x, y, z)));
+        }
+      });
+    });
   }
 };
 
@@ -68,21 +125,19 @@ struct Unfold : LightWarpKernel {
   }
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
-    const auto [y, z] = Row(item, level.extent);
-    const int j = local_index(1, y);
-    const int k = local_index(2, z);
+    const Row row(item, level.extent);
+    const int j = local_index(1, row.y);
+    const int k = local_index(2, row.z);
     const bool stored = j < level.local_points[1] && k < level.local_points[2];
     const Index source = level.grid_offset + (stored ? Index{k} * level.local_points[1] + j : 0) *
                                                  level.local_points[0];
-    const int period = image_distance(level, 0);
-    const int stride = warp_width % period;
-    int i = local_index(0, Warp::rank());
-    for (int x = Warp::rank(); x < level.extent[0]; x += warp_width) {
-      boxes[level.box_index<Real>(x, y, z)] =
-          stored && i < level.local_points[0] ? grids[source + i] : 0;
-      i += stride;
-      i -= i >= period ? period : 0;
-    }
+    const LevelRecord local = level; // no store can change a copy
+    for_each_run<Real>(local, [&](int x, int i, auto run) {
+      constexpr int n = decltype(run)::value;
+      store_pack<n>(boxes + local.box_index<Real>(x, row.y, row.z),
+                    stored && i < local.local_points[0] ? load_pack<Real, n>(grids + source + i)
+                                                        : Pack<Real, n>{});
+    });
   }
 };
 

@@ -5,7 +5,7 @@
 namespace tercet::grid::detail {
 
 /// The list in which the other ranks' tasks have the radius 0, so that all ranks have the same
-/// blocks. Each rank gets a run of blocks, cut between tasks, with an equal estimated cost.
+/// blocks. The shares have an equal estimated cost, and are slabs, which keeps their boxes small.
 TaskList share_of(const TaskList& list, int rank, int ranks);
 
 } // namespace tercet::grid::detail
