@@ -153,6 +153,7 @@ void allocate_slots(const ExecutionSpace& exec, ListState& list, Index slots) {
   make(exec, list.slots.origin, "origin", slots);
   make(exec, list.slots.relative, "relative", slots);
   make(exec, list.pages.of_patch, "pages_of_patch", list.patch_count);
+  Kokkos::deep_copy(exec, list.pages.of_patch, PageRun{}); // read even by a cancelled build
   make(exec, list.pages.of_cluster, "pages_of_cluster", slots / cluster_size);
   Builder& builder = *list.builder;
   make(exec, builder.cells, "cells", list.atom_count);
