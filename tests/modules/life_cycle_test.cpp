@@ -114,51 +114,69 @@ Results live_md_sched(const ExecutionSpace& exec, int seed) {
   return results;
 }
 
+using Life = Results (*)(const ExecutionSpace& exec, int seed);
+
+/// One section each, so that a failure names its module and `-c lattice` runs that one alone.
+void for_each_module(void (*check)(Life)) {
+  SECTION("grid") {
+    check(live_grid);
+  }
+  SECTION("lattice") {
+    check(live_lattice);
+  }
+  SECTION("md_sched") {
+    check(live_md_sched);
+  }
+}
+
 } // namespace
 
 TEST_CASE("every kernel and View has a label") {
-  const auto live = GENERATE(&live_grid, &live_lattice, &live_md_sched);
-  const ExecutionSpace exec;
-  const Listener listener;
-  live(exec, 0);
-  live(exec, 1);
-  CHECK(Listener::labels.size() > 15);
-  CAPTURE(Listener::foreign_labels());
-  CHECK(Listener::foreign_labels().empty());
+  for_each_module([](Life live) {
+    const ExecutionSpace exec;
+    const Listener listener;
+    live(exec, 0);
+    live(exec, 1);
+    CHECK(Listener::labels.size() > 15);
+    CAPTURE(Listener::foreign_labels());
+    CHECK(Listener::foreign_labels().empty());
 
-  const View<int*> stranger("stranger", 1);
-  CHECK(Listener::foreign_labels() == std::set<std::string>{"stranger"});
+    const View<int*> stranger("stranger", 1);
+    CHECK(Listener::foreign_labels() == std::set<std::string>{"stranger"});
+  });
 }
 
 TEST_CASE("a thousand lives leak nothing", "[long]") {
-  const auto live = GENERATE(&live_grid, &live_lattice, &live_md_sched);
-  const ExecutionSpace exec;
-  const Results first = live(exec, 1); // Kokkos keeps the workspace of its first sum
-  const Listener listener;
-  int same = 0;
-  for (int cycle = 0; cycle < 1000; ++cycle) {
-    same += live(exec, 1) == first ? 1 : 0;
-  }
-  CHECK(same == 1000);
-  CHECK(Listener::allocations > 1000);
-  CHECK(Listener::live_bytes == 0);
+  for_each_module([](Life live) {
+    const ExecutionSpace exec;
+    const Results first = live(exec, 1); // Kokkos keeps the workspace of its first sum
+    const Listener listener;
+    int same = 0;
+    for (int cycle = 0; cycle < 1000; ++cycle) {
+      same += live(exec, 1) == first ? 1 : 0;
+    }
+    CHECK(same == 1000);
+    CHECK(Listener::allocations > 1000);
+    CHECK(Listener::live_bytes == 0);
+  });
 }
 
 TEST_CASE("two plans work side by side, on two instances and two threads") {
-  const auto live = GENERATE(&live_grid, &live_lattice, &live_md_sched);
-  const auto instances = Kokkos::Experimental::partition_space(ExecutionSpace(), 1, 1);
-  const Results alone[] = {live(instances[0], 0), live(instances[1], 1)};
-  REQUIRE(alone[0] != alone[1]);
-  const auto repeats = [&](int side) {
-    int same = 0;
-    for (int cycle = 0; cycle < 10; ++cycle) {
-      same += live(instances[side], side) == alone[side] ? 1 : 0;
-    }
-    return same;
-  };
-  auto other = std::async(std::launch::async, repeats, 1);
-  CHECK(repeats(0) == 10);
-  CHECK(other.get() == 10);
+  for_each_module([](Life live) {
+    const auto instances = Kokkos::Experimental::partition_space(ExecutionSpace(), 1, 1);
+    const Results alone[] = {live(instances[0], 0), live(instances[1], 1)};
+    REQUIRE(alone[0] != alone[1]);
+    const auto repeats = [&](int side) {
+      int same = 0;
+      for (int cycle = 0; cycle < 10; ++cycle) {
+        same += live(instances[side], side) == alone[side] ? 1 : 0;
+      }
+      return same;
+    };
+    auto other = std::async(std::launch::async, repeats, 1);
+    CHECK(repeats(0) == 10);
+    CHECK(other.get() == 10);
+  });
 }
 
 } // namespace tercet::test
