@@ -1,11 +1,13 @@
 #include <tercet/core/version.hpp>
 
 #include <tercet/core/error.hpp>
-#include <tercet/core/types.hpp>
-
-#include <Kokkos_SIMD.hpp>
+#include <tercet/core/lanes.hpp>
 
 #include <fstream>
+
+#if defined(__APPLE__)
+#include <sys/sysctl.h>
+#endif
 
 namespace tercet {
 namespace {
@@ -32,6 +34,13 @@ Device describe(const Kokkos::HIP& exec) {
 #else
 
 std::string cpu_model() {
+#if defined(__APPLE__)
+  char name[256] = {};
+  std::size_t size = sizeof(name) - 1;
+  if (sysctlbyname("machdep.cpu.brand_string", name, &size, nullptr, 0) == 0) {
+    return name;
+  }
+#else
   std::ifstream cpuinfo("/proc/cpuinfo");
   for (std::string line; std::getline(cpuinfo, line);) {
     const auto separator = line.find(": ");
@@ -39,11 +48,12 @@ std::string cpu_model() {
       return line.substr(separator + 2);
     }
   }
+#endif
   return "CPU";
 }
 
 Device describe(const ExecutionSpace& /*exec*/) {
-  return {cpu_model(), static_cast<int>(Kokkos::Experimental::simd<double>::size())};
+  return {cpu_model(), detail::lane_count<double>};
 }
 
 #endif

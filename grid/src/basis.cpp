@@ -1,6 +1,7 @@
 #include <tercet/grid/basis.hpp>
 
 #include <tercet/core/error.hpp>
+#include <tercet/core/strict_math.hpp>
 
 #include <cmath>
 
@@ -61,7 +62,7 @@ ShellSet contracted_shell(int l, const std::vector<double>& exponents,
   const double power = l + 1.5;
   std::vector<double> radial;
   for (std::size_t e = 0; e < exponents.size(); ++e) {
-    require(exponents[e] > 0 && std::isfinite(exponents[e]),
+    require(exponents[e] > 0 && tercet::detail::is_finite(exponents[e]),
             "exponents: expected positive, finite values, got ", exponents[e]);
     radial.push_back(weights[e] * std::pow(exponents[e], power / 2));
   }

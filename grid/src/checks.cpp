@@ -1,6 +1,7 @@
 #include "detail/checks.hpp"
 
 #include <tercet/core/error.hpp>
+#include <tercet/core/strict_math.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -14,7 +15,7 @@ using Index = std::int64_t;
 template <class Values>
 bool all_finite(const Values& values) {
   return std::all_of(values.data(), values.data() + values.size(),
-                     [](double value) { return std::isfinite(value); });
+                     [](double value) { return tercet::detail::is_finite(value); });
 }
 
 bool is_index(int index, std::size_t count) {
@@ -31,7 +32,7 @@ void check_set(const ShellSet& set, std::size_t kind, std::size_t number) {
   check(set.function_count >= 0 && set.function_count <= max_functions_per_atom,
         ".function_count: expected 0 to ", max_functions_per_atom, ", got ", set.function_count);
   for (const double exponent : set.exponents) {
-    check(std::isfinite(exponent) && exponent >= 0,
+    check(tercet::detail::is_finite(exponent) && exponent >= 0,
           ".exponents: expected finite values of at least 0, got ", exponent);
   }
   const std::size_t expected = set.exponents.size() * static_cast<std::size_t>(set.function_count) *

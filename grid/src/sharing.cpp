@@ -44,7 +44,7 @@ Estimate estimate(const TaskList& list, const Task& task) {
   const Vec3 centre =
       displaced(list.atoms[task.a.atom].position, exponent / exponent_sum, task.separation);
   const double periods = coordinates_of(centre, level.inverse_step)[2] / level.points[2];
-  const double height = std::isfinite(periods) ? periods - std::floor(periods) : 0;
+  const double height = tercet::detail::is_finite(periods) ? periods - std::floor(periods) : 0;
   return {points < 1e18 ? (degree + 1) * (points + 2000) : 0,
           static_cast<int>(height * slab_count) % slab_count};
 }

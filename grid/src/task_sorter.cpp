@@ -94,15 +94,14 @@ struct TaskSorter::Kernels {
   KOKKOS_FUNCTION bool is_sound(const Task& task, Fault& fault) const {
     using Kind = Fault::Kind;
     for (int d = 0; d < 3; ++d) {
-      fault.holds(Kokkos::isfinite(task.separation[d]), Kind::separation, task.separation[d]);
+      fault.holds(is_finite(task.separation[d]), Kind::separation, task.separation[d]);
     }
     return exists(task.a, Kind::a_atom, Kind::a_set, Kind::a_exponent, fault) &&
            exists(task.b, Kind::b_atom, Kind::b_set, Kind::b_exponent, fault) &&
            fault.is_index(Kind::level, task.level, level_count) &&
            fault.is_index(Kind::block, task.block, block_count) &&
            fault.is_index(Kind::border_mask, task.border_mask, Gaussian::border_bits + 1) &&
-           fault.holds(Kokkos::isfinite(task.radius) && task.radius >= 0, Kind::radius,
-                       task.radius);
+           fault.holds(is_finite(task.radius) && task.radius >= 0, Kind::radius, task.radius);
   }
 
   KOKKOS_FUNCTION void operator()(Place /*step*/, Index t) const {
@@ -116,8 +115,7 @@ struct TaskSorter::Kernels {
       const ShellRecord& b = shells[shell_of(task.b)];
       const double exponent = gaussian.exponent = a.exponent + b.exponent;
       gaussian.degree = static_cast<std::uint8_t>(a.l + b.l);
-      if (fault.holds(exponent > 0 && Kokkos::isfinite(exponent), Fault::Kind::exponent_sum,
-                      exponent) &&
+      if (fault.holds(exponent > 0 && is_finite(exponent), Fault::Kind::exponent_sum, exponent) &&
           placers[task.level].place(
               task, displaced(sites[task.a.atom].position, b.exponent / exponent, task.separation),
               gaussian, fault)) {

@@ -55,16 +55,19 @@ Combination<Real> combination_of(const BlasStep& step) {
   return result;
 }
 
-/// On a GPU, just the threads that fit at once sweep through the fields together. Without a limit
-/// on registers, those would be 8 teams on each multiprocessor.
+/// On a GPU, just the threads that fit at once sweep through the fields together.
 template <class Tag, int ResidentTeams, class Kernel>
 DotAndNorm launch_sums(const ExecutionSpace& exec, const BlasCall& call, Kernel kernel) {
   using Sums = typename Kernel::Sums;
   const Index count = kernel.packs.count();
-  const Index resident = ceil_div<Index>(Index{exec.concurrency()} * ResidentTeams, 8);
+  constexpr int team_threads = 256;
+  using Teams = Occupancy<team_threads, ResidentTeams, team_threads * sizeof(Sums)>;
+  // Kokkos counts all the threads that the card holds when nothing limits their registers.
+  const Index resident =
+      ceil_div<Index>(Index{exec.concurrency()} * Teams::teams * team_threads, gpu.max_threads);
   kernel.summing_threads = on_gpu ? std::min(count, resident) : count;
-  const auto policy = by_argument(
-      RangePolicy<Tag, Kokkos::LaunchBounds<256, ResidentTeams>>(exec, 0, kernel.summing_threads));
+  const auto policy =
+      by_argument(RangePolicy<Tag, typename Teams::RangeBounds>(exec, 0, kernel.summing_threads));
   Sums sums;
   if (call.result != nullptr) {
     static_assert(offsetof(DotAndNorm, norm_squared) == offsetof(Sums, norm));
@@ -181,7 +184,7 @@ void axpy(const ExecutionSpace& exec, double a, const Field& x, const Field& y) 
   detail::require_alike("y", y, "x", x);
   // On a GPU, Kokkos Kernels moves floats one at a time, and the site kernel four.
   const bool in_double = y.precision() == Precision::float64;
-  if (detail::are_flat(x, y) && (in_double || !detail::on_gpu)) {
+  if (detail::suits_kokkos_kernels(x, y) && (in_double || !detail::on_gpu)) {
     detail::require_same_or_apart("y", y, "x", x);
     detail::require_finite_factor(a, in_double);
     detail::flat_axpy(exec, a, x, y);
@@ -206,7 +209,7 @@ double norm_squared(const ExecutionSpace& exec, const Field& x) {
 Kokkos::complex<double> dot(const ExecutionSpace& exec, const Field& x, const Field& y) {
   detail::require_alike("y", y, "x", x);
   // In float, the site kernel is the faster one.
-  const bool flat = detail::are_flat(x, y) && y.precision() == Precision::float64;
+  const bool flat = detail::suits_kokkos_kernels(x, y) && y.precision() == Precision::float64;
   return flat ? detail::flat_dot(exec, x, y) : dot_and_norm(exec, x, y).dot;
 }
 

@@ -1,5 +1,7 @@
 #include <tercet/lattice/blas.hpp>
 
+#include <tercet/core/vendor_blas.hpp>
+
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosBlas1_dot.hpp>
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -27,6 +29,10 @@ bool are_flat(const Field& x, const Field& y) {
   return x.precision() == y.precision() && x.precision() <= Precision::float32 &&
          x.vector_width() == y.vector_width() && has_no_gaps(x) && has_no_gaps(y) &&
          reals < std::numeric_limits<int>::max();
+}
+
+bool suits_kokkos_kernels(const Field& x, const Field& y) {
+  return !tercet::detail::kokkos_blas_shares_a_handle && are_flat(x, y);
 }
 
 void flat_axpy(const ExecutionSpace& exec, double a, const Field& x, const Field& y) {

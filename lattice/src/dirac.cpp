@@ -21,7 +21,7 @@ struct DiracPass {
 template <class Where, class Kernel>
 void launch_packs(const ExecutionSpace& exec, const Kernel& kernel, Index begin, Index end) {
   constexpr bool in_double = sizeof(typename Kernel::Real) == 8;
-  using Bounds = Kokkos::LaunchBounds<128, !bounds_count_teams ? 1 : in_double ? 2 : 4>;
+  using Bounds = typename Occupancy<128, in_double ? 2 : 4>::RangeBounds;
   Kokkos::parallel_for("tercet::lattice::dirac",
                        by_argument(RangePolicy<Where, Bounds>(exec, begin, end)), kernel);
 }

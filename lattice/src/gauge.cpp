@@ -1,5 +1,6 @@
 #include <tercet/core/launch.hpp>
 #include <tercet/core/random.hpp>
+#include <tercet/core/strict_math.hpp>
 #include <tercet/lattice/gauge.hpp>
 
 #include "detail/checks.hpp"
@@ -86,8 +87,8 @@ struct MeasureLinks {
                               u.at[2][1] - u.third_row(1), u.at[2][2] - u.third_row(2)};
     for (const Complex& error : errors) {
       const double square = error.real() * error.real() + error.imag() * error.imag();
-      largest_square = Kokkos::isnan(square) ? Kokkos::Experimental::infinity_v<double>
-                                             : Kokkos::max(largest_square, square);
+      largest_square = is_nan(square) ? Kokkos::Experimental::infinity_v<double>
+                                      : Kokkos::max(largest_square, square);
     }
   }
 };

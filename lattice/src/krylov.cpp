@@ -5,6 +5,8 @@
 
 #include "detail/solver_data.hpp"
 
+#include <tercet/core/strict_math.hpp>
+
 #include <cmath>
 
 namespace tercet::lattice::detail {
@@ -171,7 +173,7 @@ private:
     if (pending_ || is_running()) {
       renew();
     }
-    if (std::isnan(true_norm_) || true_norm_ > start_norm_) {
+    if (is_nan(true_norm_) || true_norm_ > start_norm_) {
       start_from_zero();
     }
     best_norm_ = true_norm_;

@@ -146,9 +146,7 @@ MesonFieldPlan::MesonFieldPlan(const ExecutionSpace& exec, const Plan& plan,
   left_ = matrix("tercet::lattice::meson_fields::left", shape.left);
   right_ = matrix("tercet::lattice::meson_fields::right", shape.right);
   phased_ = matrix("tercet::lattice::meson_fields::phased", shape.right);
-  partial_ = detail::allocate<Kokkos::complex<double>***>(
-      exec, "tercet::lattice::meson_fields::partial", shape.right, shape.left,
-      detail::product_pieces(shape.right, shape.left, length));
+  product_ = std::make_shared<const detail::LongProduct>(exec, shape.right, shape.left, length);
 }
 
 void meson_fields(const ExecutionSpace& exec, const MesonFieldPlan& plan,
@@ -194,8 +192,8 @@ void meson_fields(const ExecutionSpace& exec, const MesonFieldPlan& plan,
 
         const Index block =
             (Index{momentum} * slices + data.first_slice() + index) * shape.left * shape.right;
-        detail::long_product(exec, plan.phased_, plan.left_, plan.partial_,
-                             detail::Matrix(sums.data() + block, shape.right, shape.left));
+        (*plan.product_)(exec, plan.phased_, plan.left_,
+                         detail::Matrix(sums.data() + block, shape.right, shape.left));
       }
     }
   });

@@ -2,6 +2,8 @@
 
 #include "detail/checks.hpp"
 
+#include <tercet/core/strict_math.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -238,10 +240,10 @@ EncodedSite encode(std::span<const float> reals, Precision precision, Rounding r
   const float one = precision == Precision::half ? 32767 : 127;
   EncodedSite site{std::vector<int>(reals.size())};
   for (const float real : reals) {
-    detail::require(std::isfinite(real), "reals: expected finite numbers, got ", real);
+    detail::require(detail::is_finite(real), "reals: expected finite numbers, got ", real);
     site.norm = std::max(site.norm, std::abs(real));
   }
-  if (site.norm > 0 && std::isfinite(one / site.norm)) {
+  if (site.norm > 0 && detail::is_finite(one / site.norm)) {
     for (std::size_t k = 0; k < reals.size(); ++k) {
       const float scaled = reals[k] * (one / site.norm);
       site.values[k] = static_cast<int>(rounding == Rounding::nearest ? std::rint(scaled) : scaled);

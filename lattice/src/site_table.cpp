@@ -1,13 +1,15 @@
 #include "detail/site_table.hpp"
 
+#include <tercet/core/strict_math.hpp>
+
 namespace tercet::lattice::detail {
 
 struct LargestMagnitude {
   View<const double*> numbers;
 
   KOKKOS_FUNCTION void operator()(Index i, double& largest) const {
-    largest = Kokkos::isnan(numbers(i)) ? Kokkos::Experimental::infinity_v<double>
-                                        : Kokkos::max(largest, Kokkos::abs(numbers(i)));
+    largest = is_nan(numbers(i)) ? Kokkos::Experimental::infinity_v<double>
+                                 : Kokkos::max(largest, Kokkos::abs(numbers(i)));
   }
 };
 

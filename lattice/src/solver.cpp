@@ -4,6 +4,8 @@
 #include "detail/checks.hpp"
 #include "detail/solver_data.hpp"
 
+#include <tercet/core/strict_math.hpp>
+
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <cmath>
@@ -30,7 +32,7 @@ inline std::optional<int> normalise(const ExecutionSpace& exec, const Partition&
     exponent = square < 1 ? -600 : 600;
     square = partition.sum(combine_and_norm(exec, {{std::ldexp(1.0, -exponent), b}}, b));
   }
-  require(std::isfinite(square), "b: expected finite numbers, got a norm of ", square);
+  require(is_finite(square), "b: expected finite numbers, got a norm of ", square);
   if (square == 0) {
     return std::nullopt;
   }

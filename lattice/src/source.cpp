@@ -1,5 +1,6 @@
 #include <tercet/core/launch.hpp>
 #include <tercet/core/random.hpp>
+#include <tercet/core/strict_math.hpp>
 #include <tercet/lattice/convert.hpp>
 #include <tercet/lattice/source.hpp>
 
@@ -115,7 +116,7 @@ void make_source(const ExecutionSpace& exec, const Partition& partition, const S
                     " from 0 to ", extent - 1, ", got ", source.at[mu]);
   }
   detail::require(source.profile != Profile::gaussian ||
-                      (source.radius > 0 && std::isfinite(source.radius)),
+                      (source.radius > 0 && detail::is_finite(source.radius)),
                   "radius: expected a positive, finite number, got ", source.radius);
   detail::require(spin >= 0 && spin < field.spins() && colour >= 0 && colour < 3,
                   "source: expected a spin below ", field.spins(), " and a colour below 3, got ",
@@ -139,7 +140,7 @@ void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& 
   detail::require(field.geometry() == geometry && field.sites() == Sites::all,
                   "field: expected all sites of ", geometry, ", got ", field.sites(), " of ",
                   field.geometry());
-  detail::require(smearing.width >= 0 && std::isfinite(smearing.width),
+  detail::require(smearing.width >= 0 && detail::is_finite(smearing.width),
                   "width: expected a finite number of 0 or more, got ", smearing.width);
   detail::require(smearing.steps >= 0 && smearing.steps <= 100000,
                   "steps: expected 0 to 100000, got ", smearing.steps);

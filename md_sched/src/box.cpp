@@ -77,7 +77,7 @@ Box::Box(const Lattice& lattice, const AxisFlags& periodic) : periodic_(periodic
   }
   axes = with_open_axes(axes, periodic);
   const double unit_volume = dot(unit(axes[0]), cross(unit(axes[1]), unit(axes[2])));
-  if (std::isnan(unit_volume) || std::abs(unit_volume) < min_unit_volume) {
+  if (detail::is_nan(unit_volume) || std::abs(unit_volume) < min_unit_volume) {
     detail::fail("lattice: expected independent vectors along the periodic axes, got ",
                  detail::to_text(lattice));
   }
@@ -88,7 +88,7 @@ Box::Box(const Lattice& lattice, const AxisFlags& periodic) : periodic_(periodic
     const double height = dot(axes[d], normal);
     width_[d] = periodic[d] ? std::abs(height) : 1.0;
     reciprocal[d] = divided(normal, height);
-    detail::require(width_[d] >= 1 / max_length && std::isfinite(width_[d]),
+    detail::require(width_[d] >= 1 / max_length && detail::is_finite(width_[d]),
                     "lattice: expected at least ", 1 / max_length,
                     " Å between opposite faces, got ", width_[d]);
   }

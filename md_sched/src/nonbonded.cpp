@@ -86,10 +86,10 @@ void check_terms(const NonbondedOptions& options) {
             "ewald_alpha: expected 0 to ", max_alpha_cutoff / rc, " per Å, got ",
             options.ewald_alpha);
   } else {
-    require(options.dielectric >= 1 && std::isfinite(options.dielectric),
+    require(options.dielectric >= 1 && is_finite(options.dielectric),
             "dielectric: expected a finite value of 1 or more, got ", options.dielectric);
   }
-  require(options.coulomb_constant >= 0 && std::isfinite(options.coulomb_constant),
+  require(options.coulomb_constant >= 0 && is_finite(options.coulomb_constant),
           "coulomb_constant: expected a finite value of 0 or more, got ", options.coulomb_constant);
 }
 
@@ -104,8 +104,7 @@ int check_field(const ForceField& field) {
   for (const auto& [name, table] : {std::pair{"c12", field.c12}, std::pair{"c6", field.c6}}) {
     for (std::size_t k = 0; k < table.size(); ++k) {
       const double mirrored = table[k % types * types + k / types];
-      require(std::isfinite(table[k]) &&
-                  std::abs(table[k] - mirrored) <= 1e-12 * std::abs(table[k]),
+      require(is_finite(table[k]) && std::abs(table[k] - mirrored) <= 1e-12 * std::abs(table[k]),
               name, ": expected a finite, symmetric table, got ", table[k], " and ", mirrored,
               " for types ", k / types, " and ", k % types);
     }
@@ -113,7 +112,7 @@ int check_field(const ForceField& field) {
   for (std::size_t atom = 0; atom < field.types.size(); ++atom) {
     require(field.types[atom] >= 0 && field.types[atom] < static_cast<int>(types),
             "types: expected 0 to ", types - 1, ", got ", field.types[atom], " for atom ", atom);
-    require(std::isfinite(field.charges[atom]), "charges: expected finite values, got ",
+    require(is_finite(field.charges[atom]), "charges: expected finite values, got ",
             field.charges[atom], " for atom ", atom);
   }
   return static_cast<int>(types);

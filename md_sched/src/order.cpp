@@ -36,12 +36,12 @@ struct OrderState {
 
 namespace {
 
+using detail::infinity_bits;
 using detail::RangePolicy;
 using detail::require;
 
 /// Doubles from +0 to infinity order as their lowest 63 bits do, and every NaN is above them.
 constexpr int distance_bits = 63;
-constexpr std::uint64_t infinity_bits = 0x7ff0000000000000ULL;
 
 enum class Direction { sorted, launch };
 

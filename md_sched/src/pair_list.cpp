@@ -187,8 +187,12 @@ void allocate_workspace(const ExecutionSpace& exec, ListState& list, bool repeat
     make(exec, completion.arrivals_left, "arrivals_left", list.patch_count);
     make(exec, completion.pages_left, "pages_left", list.patch_count);
 
-    completion.queue = allocate_pinned<int>(list_label("queue"), list.patch_count);
-    completion.forces = allocate_pinned<AtomForce<double>>(list_label("forces"), list.atom_count);
+    const auto queue = allocate_coherent<int>(list_label("queue"), list.patch_count);
+    const auto forces = allocate_coherent<AtomForce<double>>(list_label("forces"), list.atom_count);
+    completion.queue = queue.view;
+    completion.forces = forces.view;
+    list.coherent_memory[0] = queue.owner;
+    list.coherent_memory[1] = forces.owner;
     list.host_first.resize(list.patch_count + 1);
   }
 }

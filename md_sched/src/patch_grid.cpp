@@ -139,9 +139,9 @@ void check_axis(const PatchAxis& axis, bool periodic, const char* name) {
   require(axis.count >= 1, "axis ", name, ": expected 1 or more patches, got ", axis.count);
   require(axis.reach >= 1 && axis.reach <= max_reach, "axis ", name, ": expected a reach of 1 to ",
           max_reach, ", got ", axis.reach);
-  require(std::isfinite(axis.origin), "axis ", name, ": expected a finite origin, got ",
+  require(detail::is_finite(axis.origin), "axis ", name, ": expected a finite origin, got ",
           axis.origin);
-  require(periodic ? axis.length == 1 : std::isfinite(axis.length) && axis.length > 0, "axis ",
+  require(periodic ? axis.length == 1 : detail::is_finite(axis.length) && axis.length > 0, "axis ",
           name, ": expected ", periodic ? "length 1, as it is periodic" : "a positive length",
           ", got ", axis.length);
 }

@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 namespace tercet::mpi {
 namespace {
+
+#if defined(__linux__)
 
 // nvcc fails on a vector of the unnamed struct behind cpu_set_t.
 struct Cores {
@@ -30,6 +33,17 @@ int share_of_cores(MPI_Comm machine) {
   });
   return sharing == 0 ? 1 : std::max(1, CPU_COUNT(&own) / static_cast<int>(sharing));
 }
+
+#else
+
+/// Where processes are not bound to cores, as on macOS, the ranks of a machine share all of them.
+int share_of_cores(MPI_Comm machine) {
+  int size = 0;
+  MPI_Comm_size(machine, &size);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / size);
+}
+
+#endif
 
 } // namespace
 

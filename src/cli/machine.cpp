@@ -1,9 +1,7 @@
 #include "cli/machine.hpp"
 
-#include <tercet/core/launch.hpp>
+#include <tercet/core/lanes.hpp>
 #include <tercet/core/views.hpp>
-
-#include <Kokkos_SIMD.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -19,8 +17,8 @@ struct Copy {
 };
 
 struct FmaChains {
-  using Vector = Kokkos::Experimental::simd<double>;
-  static constexpr int lanes = Vector::size();
+  using Vector = detail::Lanes<double>;
+  static constexpr int lanes = detail::lane_count<double>;
   /// Enough to fill two pipelines of latency 5, and few enough for 16 registers.
   static constexpr int chains = 12;
   static constexpr int steps = detail::on_gpu ? 1 << 13 : 1 << 20;
@@ -30,25 +28,25 @@ struct FmaChains {
   double factor;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    const Vector scale(factor);
-    const Vector shift(1 - factor);
-    Kokkos::Array<Vector, chains> x;
+    const auto broadcast = [](double value) {
+      return detail::make_lanes<double>([=](int /*lane*/) { return value; });
+    };
+    const Vector scale = broadcast(factor);
+    const Vector shift = broadcast(1 - factor);
+    Vector x[chains];
     for (int c = 0; c < chains; ++c) {
-      x[c] = Vector(static_cast<double>(i + c));
+      x[c] = broadcast(static_cast<double>(i + c));
     }
     for (int step = 0; step < steps; ++step) {
-      for (int c = 0; c < chains; ++c) {
-        // Without vector instructions, a CPU's fma would be a library call.
-        x[c] = lanes > 1 ? Kokkos::fma(x[c], scale, shift) : x[c] * scale + shift;
+      for (Vector& chain : x) {
+        chain = chain * scale + shift;
       }
     }
-    double sum = 0;
-    for (int c = 0; c < chains; ++c) {
-      for (int lane = 0; lane < lanes; ++lane) {
-        sum += x[c][lane];
-      }
+    Vector sum{};
+    for (const Vector& chain : x) {
+      sum += chain;
     }
-    sums(i) = sum;
+    sums(i) = detail::reduce_lanes<double>(sum, [](double a, double b) { return a + b; });
   }
 };
 

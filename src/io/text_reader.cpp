@@ -2,7 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
 #include <cmath>
+#include <cstdlib>
+
+#if defined(__APPLE__)
+#include <xlocale.h>
+#endif
 
 namespace tercet::io {
 namespace {
@@ -11,18 +17,6 @@ constexpr auto npos = std::string_view::npos;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
-}
-
-template <class T>
-std::optional<T> to_number(std::string_view text) {
-  text = trim(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) {
-    text.remove_prefix(1);
-  }
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool is_whole = error == std::errc{} && end == text.data() + text.size();
-  return is_whole ? std::optional(value) : std::nullopt;
 }
 
 } // namespace
@@ -51,15 +45,28 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::optional<double> to_real(std::string_view text) {
-  std::string spelled(text);
+  std::string spelled(trim(text));
   std::ranges::replace_if(
       spelled, [](char c) { return c == 'd' || c == 'D'; }, 'e');
-  const auto value = to_number<double>(spelled);
-  return value && std::isfinite(*value) ? value : std::nullopt;
+  // Apple's libc++ has no std::from_chars for reals. strtod_l would also take hexadecimal numbers.
+  if (spelled.empty() || spelled.find_first_not_of("0123456789+-.eE") != npos) {
+    return std::nullopt;
+  }
+  static const auto c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+  char* end = nullptr;
+  const double value = strtod_l(spelled.c_str(), &end, c_locale);
+  return *end == '\0' && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 std::optional<std::int64_t> to_integer(std::string_view text) {
-  return to_number<std::int64_t>(text);
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) {
+    text.remove_prefix(1);
+  }
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_whole = error == std::errc{} && end == text.data() + text.size();
+  return is_whole ? std::optional(value) : std::nullopt;
 }
 
 TextReader::TextReader(std::string_view name, std::string_view text) : name_(name), rest_(text) {

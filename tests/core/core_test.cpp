@@ -1,4 +1,4 @@
-#include <tercet/core/launch.hpp>
+#include <tercet/core/gpu_traits.hpp>
 #include <tercet/core/random.hpp>
 #include <tercet/core/version.hpp>
 #include <tercet/core/views.hpp>
@@ -87,10 +87,38 @@ TEST_CASE("info names the backend and the vector width that the compiler targets
   if (detail::on_gpu) {
     CHECK((build.simd_width == 32 || build.simd_width == 64));
   } else {
-#if defined(__AVX512DQ__) && defined(__AVX512VL__)
+#if defined(__AVX512F__)
     CHECK(build.simd_width == 8);
-#elif defined(__AVX2__) && defined(__FMA__)
+#elif defined(__AVX__)
     CHECK(build.simd_width == 4);
+#else
+    CHECK(build.simd_width == 2);
 #endif
+  }
+}
+
+TEST_CASE("launch bounds ask for no more teams than a card holds") {
+  using detail::nvidia_gpu;
+  using detail::teams_that_fit;
+  constexpr std::size_t kib = 1024;
+  SECTION("shared memory") {
+    CHECK(teams_that_fit(nvidia_gpu(90), 5, 128, 33 * kib) == 5);
+    CHECK(teams_that_fit(nvidia_gpu(80), 5, 128, 33 * kib) == 4);
+    CHECK(teams_that_fit(nvidia_gpu(86), 5, 128, 33 * kib) == 2);
+    CHECK(teams_that_fit(nvidia_gpu(75), 5, 128, 33 * kib) == 1);
+  }
+  SECTION("threads and teams") {
+    CHECK(teams_that_fit(nvidia_gpu(75), 8, 256, 0) == 4);
+    CHECK(teams_that_fit(nvidia_gpu(86), 32, 32, 0) == 16);
+  }
+  SECTION("one team that is too large, with Kokkos' own words") {
+    CHECK(teams_that_fit(nvidia_gpu(90), 1, 128, 48 * kib) == 0);
+    CHECK(teams_that_fit(detail::amd_gpu, 1, 64, 48 * kib) == 1);
+  }
+  SECTION("an unknown card counts as the smallest") {
+    for (const detail::GpuTraits& card : detail::nvidia_gpus) {
+      CHECK(teams_that_fit(nvidia_gpu(999), 32, 32, 8 * kib) <=
+            teams_that_fit(card, 32, 32, 8 * kib));
+    }
   }
 }

@@ -5,14 +5,13 @@
 #include "io/molden.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
+#include "support/files.hpp"
 
 #include <tercet/core/error.hpp>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <stdexcept>
 
 namespace tercet::test {
@@ -29,13 +28,11 @@ bool all_finite(const Values& values) {
   return std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
 }
 
-/// The path of a file in memory, which holds `bytes` until the next call.
+/// The path of a scratch file, which holds `bytes` until the next call.
 std::string as_file(const std::string& bytes) {
-  static const int file = memfd_create("input", 0);
-  promise(ftruncate(file, 0) == 0 &&
-              pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
-          "the input can be stored");
-  return "/proc/self/fd/" + std::to_string(file);
+  static const ScratchFolder folder;
+  std::filesystem::remove(folder.path("input")); // Truncating would wait for the disk.
+  return folder.write("input", bytes);
 }
 
 void decode(const io::Array& array) {

@@ -87,17 +87,20 @@ void for_each_pair(const std::string& label, const ExecutionSpace& exec, const P
   const Index spill_slots = static_cast<Index>(plan.pair_scratch.size()) / scratch_size;
   PairLauncher<Kernel> launcher{kernel, tasks, scratch_size, spill_slots, plan.pair_scratch.data()};
   if constexpr (on_gpu) {
-    // Small tasks share a warp. Each backend grants 32 KiB of scratch.
+    // Small tasks share a warp. Every backend grants this much scratch, the host's too.
+    constexpr int team_threads = 64;
+    constexpr Index team_scratch_bytes = 32768;
+    static_assert(Occupancy<team_threads, 1, team_scratch_bytes>::teams == 1);
     const Index bytes = scratch_size * Index{sizeof(double)};
     const int lanes = bytes <= 2048 ? 8 : bytes <= 6144 ? 16 : 32;
-    const int team_size = has_device && bytes <= 16384 ? 64 / lanes : 1;
-    const bool fits = bytes * team_size <= 32768;
+    const int team_size = has_device && 2 * bytes <= team_scratch_bytes ? team_threads / lanes : 1;
+    const bool fits = bytes * team_size <= team_scratch_bytes;
     const Index teams = fits ? ceil_div<Index>(tasks, team_size) : std::min(tasks, spill_slots);
     launcher.slots = teams * team_size;
-    // Limits the registers, which the rare high degrees would take. Bounds of several small teams
-    // would also limit their scratch.
-    TeamPolicy<Kokkos::LaunchBounds<640, 1>> policy(exec, static_cast<int>(teams), team_size,
-                                                    lanes);
+    // The usual low degrees need little scratch, so ten teams fit if the rare high degrees are kept
+    // from taking the registers.
+    TeamPolicy<Occupancy<team_threads, 10>::TeamBounds> policy(exec, static_cast<int>(teams),
+                                                               team_size, lanes);
     if (fits) {
       launcher.spill = nullptr;
       policy.set_scratch_size(0, Kokkos::PerThread(bytes));

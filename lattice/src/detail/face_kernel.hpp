@@ -72,10 +72,11 @@ struct FaceKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION static void write(Real* to, Lanes<Real> value, int count) {
     if (lanes == 1 || count == lanes) {
-      return store_lanes<Real>(to, value);
-    }
-    for (int lane = 0; lane < count; ++lane) {
-      to[lane] = lane_of(value, lane);
+      store_lanes<Real>(to, value);
+    } else {
+      for (int lane = 0; lane < count; ++lane) {
+        to[lane] = lane_of(value, lane);
+      }
     }
   }
 };

@@ -3,19 +3,10 @@
 // C = A B^T for matrices of few rows and very many columns, added up in a fixed order.
 
 #include <tercet/core/launch.hpp>
+#include <tercet/core/vendor_blas.hpp>
+#include <tercet/core/views.hpp>
 
-#include <KokkosKernels_config.h>
-
-#if (defined(KOKKOS_ENABLE_CUDA) && defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS)) ||                   \
-    (defined(KOKKOS_ENABLE_HIP) && defined(KOKKOSKERNELS_ENABLE_TPL_ROCBLAS)) ||                   \
-    (!defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) &&                                \
-     defined(KOKKOSKERNELS_ENABLE_TPL_BLAS))
-#define TERCET_VENDOR_BLAS
-#endif
-
-#if defined(TERCET_VENDOR_BLAS)
-#include <KokkosBlas3_gemm.hpp>
-#else
+#if !defined(TERCET_VENDOR_BLAS)
 #include <KokkosBatched_Gemm_Decl.hpp>
 #endif
 
@@ -23,25 +14,30 @@
 
 namespace tercet::lattice::detail {
 
-using Matrix = View<Kokkos::complex<double>**>;
-using PartialProducts = View<Kokkos::complex<double>***>; // (row, column, piece)
+using Matrix = ComplexMatrix;
 
 #if defined(TERCET_VENDOR_BLAS)
 
-inline Index product_pieces(int /*rows*/, int /*columns*/, Index /*length*/) {
-  return 0;
-}
+class LongProduct {
+public:
+  LongProduct(const ExecutionSpace& exec, int /*rows*/, int /*columns*/, Index /*length*/)
+      : blas_(exec) {}
 
-inline void long_product(const ExecutionSpace& exec, const Matrix& a, const Matrix& b,
-                         const PartialProducts& /*partial*/, const Matrix& c) {
-  // With a transposed first factor, Kokkos Kernels would add by atomics.
-  KokkosBlas::gemm(exec, "N", "T", 1.0, a, b, 0.0, c);
-}
+  void operator()(const ExecutionSpace& exec, const Matrix& a, const Matrix& b,
+                  const Matrix& c) const {
+    blas_.multiply_transposed(exec, a, b, c);
+  }
+
+private:
+  VendorBlas blas_;
+};
 
 #else
 
 // Kokkos Kernels' own gemm shares out the elements of C, which are too few. So the long direction
 // is cut into pieces, and a thread multiplies one tile of one piece.
+
+using PartialProducts = View<Kokkos::complex<double>***>; // (row, column, piece)
 
 inline constexpr int product_tile = 4;
 
@@ -96,21 +92,34 @@ struct PieceSumKernel {
   }
 };
 
-/// `partial` has the extents of C, and product_pieces pieces.
-inline void long_product(const ExecutionSpace& exec, const Matrix& a, const Matrix& b,
-                         const PartialProducts& partial, const Matrix& c) {
-  // Subviews of these count no references.
-  const auto borrowed = [](const Matrix& m) { return Matrix(m.data(), m.extent(0), m.extent(1)); };
-  const TileProductKernel kernel{
-      borrowed(a), borrowed(b),
-      PartialProducts(partial.data(), partial.extent(0), partial.extent(1), partial.extent(2))};
-  Kokkos::parallel_for(
-      "tercet::lattice::meson_fields::tiles",
-      RangePolicy<>(exec, 0, kernel.tiles(0) * kernel.tiles(1) * partial.extent_int(2)), kernel);
-  Kokkos::parallel_for("tercet::lattice::meson_fields::pieces",
-                       RangePolicy<>(exec, 0, static_cast<Index>(c.size())),
-                       PieceSumKernel{partial, c});
-}
+class LongProduct {
+public:
+  /// Prepares for a C of `rows` by `columns`, and factors of `length` columns.
+  LongProduct(const ExecutionSpace& exec, int rows, int columns, Index length)
+      : partial_(allocate<Kokkos::complex<double>***>(
+            exec, "tercet::lattice::meson_fields::partial", rows, columns,
+            product_pieces(rows, columns, length))) {}
+
+  void operator()(const ExecutionSpace& exec, const Matrix& a, const Matrix& b,
+                  const Matrix& c) const {
+    // Subviews of these count no references.
+    const auto borrowed = [](const Matrix& m) {
+      return Matrix(m.data(), m.extent(0), m.extent(1));
+    };
+    const TileProductKernel kernel{borrowed(a), borrowed(b),
+                                   PartialProducts(partial_.data(), partial_.extent(0),
+                                                   partial_.extent(1), partial_.extent(2))};
+    Kokkos::parallel_for(
+        "tercet::lattice::meson_fields::tiles",
+        RangePolicy<>(exec, 0, kernel.tiles(0) * kernel.tiles(1) * partial_.extent_int(2)), kernel);
+    Kokkos::parallel_for("tercet::lattice::meson_fields::pieces",
+                         RangePolicy<>(exec, 0, static_cast<Index>(c.size())),
+                         PieceSumKernel{partial_, c});
+  }
+
+private:
+  PartialProducts partial_;
+};
 
 #endif
 

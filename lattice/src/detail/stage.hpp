@@ -139,12 +139,14 @@ public:
   /// A CPU fetches one pack's share of a later group, so that memory is busy while it computes.
   KOKKOS_FORCEINLINE_FUNCTION void fetch_later(const Kokkos::complex<Real>* array,
                                                const ArrayMap& map, int place) const {
-    if (on_gpu || map.column_stride != 1) {
-      return;
-    }
-    for (int slot = place; slot < place + lanes && starts_[slot] >= 0; ++slot) {
-      for (std::size_t byte = 0; byte < Count * sizeof(Number); byte += cache_line) {
-        read_ahead(array + starts_[slot], size * Count * sizeof(Number) + byte);
+    if constexpr (!on_gpu) {
+      if (map.column_stride != 1) {
+        return;
+      }
+      for (int slot = place; slot < place + lanes && starts_[slot] >= 0; ++slot) {
+        for (std::size_t byte = 0; byte < Count * sizeof(Number); byte += cache_line) {
+          read_ahead(array + starts_[slot], size * Count * sizeof(Number) + byte);
+        }
       }
     }
   }

@@ -4,8 +4,6 @@
 
 #include <tercet/core/warp.hpp>
 
-#include <atomic>
-
 namespace tercet::detail {
 
 /// Reads a word that other threads change atomically. Kokkos::atomic_load would also write it.
@@ -14,7 +12,7 @@ KOKKOS_FORCEINLINE_FUNCTION T load_relaxed(T& word) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   return static_cast<const volatile T&>(word);
 #else
-  return std::atomic_ref<T>(word).load(std::memory_order_relaxed);
+  return __atomic_load_n(&word, __ATOMIC_RELAXED);
 #endif
 }
 

@@ -4,6 +4,7 @@
 // Arithmetic, comparisons and `mask ? a : b` read the same for both.
 
 #include <tercet/core/launch.hpp>
+#include <tercet/core/strict_math.hpp>
 #include <tercet/core/unroll.hpp>
 
 #include <bit>
@@ -60,7 +61,11 @@ inline constexpr int vector_bytes = 32;
 #else
 inline constexpr int vector_bytes = 16;
 #endif
-inline constexpr int vector_registers = vector_bytes == 64 ? 32 : 16;
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int vector_registers = 32;
+#else
+inline constexpr int vector_registers = 16;
+#endif
 inline constexpr bool has_masked_arithmetic = vector_bytes == 64;
 
 template <class T>
@@ -128,9 +133,10 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
                                           1.0 / 6227020800};
   constexpr int pairs = wide ? 7 : 4;
 
-  const Lanes<T> rounded = x * T(1.4426950408889634) + rounder;
-  const Lanes<T> n = rounded - rounder;
-  const Lanes<T> r = (x - n * ln2_high) - n * ln2_low;
+  // Fast math would cancel the rounder, and add the two parts of ln 2 before it uses them.
+  const Lanes<T> rounded = opaque(x * T(1.4426950408889634) + rounder);
+  const Lanes<T> n = opaque(rounded - rounder);
+  const Lanes<T> r = opaque(opaque(x - n * ln2_high) - n * ln2_low);
   const Lanes<T> r2 = r * r;
   Lanes<T> series = T(inverse_factorial[2 * pairs - 2]) + T(inverse_factorial[2 * pairs - 1]) * r;
   TERCET_UNROLL

@@ -3,11 +3,18 @@
 #include <tercet/core/backend.hpp>
 #include <tercet/core/types.hpp>
 
+#include <type_traits>
+
 namespace tercet::detail {
 
-/// Whether kernels run apart from the host, where teams have many threads.
+/// Whether kernels run apart from the host, where teams have many threads. The memory space cannot
+/// tell: the host reaches that of an MI300A or a GH200.
 inline constexpr bool has_device =
-    !Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible;
+    !std::is_same_v<ExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+static_assert(has_device, "kernels that are compiled for a GPU must be launched in whole warps");
+#endif
 
 /// Chooses schedules and tile sizes, never mathematics.
 #if defined(TERCET_GPU_SCHEDULES)

@@ -167,19 +167,19 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<std::int32_t, N> round_to_integer(Pack<float, N
 #if defined(__CUDA_ARCH__)
   return __float_as_int(__fadd_rn(x, 0x1.8p23F)) - 0x4b400000;
 #else
-#if defined(__HIP_DEVICE_COMPILE__) || defined(TERCET_X86_PACKS)
-  asm("" : "+v"(x));
-#else
-  asm("" : "+m"(x));
-#endif
-  const auto bits = Kokkos::bit_cast<Pack<std::uint32_t, N>>(x + 0x1.8p23F);
+  const auto bits = Kokkos::bit_cast<Pack<std::uint32_t, N>>(opaque(x) + 0x1.8p23F);
   return Kokkos::bit_cast<Pack<std::int32_t, N>>(bits - 0x4b400000U);
 #endif
 }
 
-/// The inverse, for |n| < 2^22. A GPU adds several times as fast as it converts short integers.
+/// The inverse, for |n| < 2^22. NVIDIA's GPUs add several times as fast as they convert short
+/// integers.
 KOKKOS_FORCEINLINE_FUNCTION float from_small_integer(std::int32_t n) {
-  return Kokkos::bit_cast<float>(n + 0x4b400000) - 0x1.8p23F;
+#if defined(__CUDA_ARCH__)
+  return __fadd_rn(__int_as_float(n + 0x4b400000), -0x1.8p23F);
+#else
+  return static_cast<float>(n);
+#endif
 }
 
 /// The same for the j-th of the signed 8- or 16-bit integers in a word, from its low end. The

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tercet/core/launch.hpp>
+#include <tercet/core/gpu_traits.hpp>
 #include <tercet/core/views.hpp>
 
 #include <algorithm>
@@ -299,6 +299,9 @@ private:
 
   void run_tiles(const ExecutionSpace& exec, const radix::Pass<Key>& pass) const {
     using Kernel = radix::Tiles<Key>;
+    constexpr std::size_t scatter_bytes =
+        sizeof(typename Kernel::Counters) + sizeof(typename Kernel::Masks);
+    static_assert(Occupancy<team_size, 1, scatter_bytes>::teams == 1);
     const Index size = Kernel::size_for(pass.count);
     const auto tiles = static_cast<int>(ceil_div(pass.count, size));
     const Kernel kernel{pass, size, tiles, counts_.data() + radix::digits, counts_.data()};
@@ -309,12 +312,10 @@ private:
         kernel);
     Kokkos::parallel_for(scan_label_,
                          TeamPolicy<typename Kernel::Scan>(exec, radix::digits, team_size), kernel);
-    Kokkos::parallel_for(
-        scatter_label_,
-        TeamPolicy<typename Kernel::Scatter>(exec, tiles, team_size)
-            .set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Kernel::Counters) +
-                                                 sizeof(typename Kernel::Masks))),
-        kernel);
+    Kokkos::parallel_for(scatter_label_,
+                         TeamPolicy<typename Kernel::Scatter>(exec, tiles, team_size)
+                             .set_scratch_size(0, Kokkos::PerTeam(scatter_bytes)),
+                         kernel);
   }
 
   void run_all_pairs(const ExecutionSpace& exec, const radix::Pass<Key>& pass) const {

@@ -13,7 +13,7 @@ struct Info {
   std::string backend;        ///< Kokkos' name for it: "OpenMP", "Serial", "Cuda" or "HIP".
   std::string device;         ///< The model of the GPU or CPU.
   int concurrency = 0;        ///< Threads that can run at once.
-  int simd_width = 0;         ///< Doubles per vector on a CPU; lanes per warp on a GPU.
+  int simd_width = 0;         ///< Doubles in the kernels' SIMD registers, or lanes of a warp.
   std::string kokkos_version; ///< As major.minor.patch.
 };
 

@@ -2,7 +2,7 @@
 
 // Threads that run one work item in step: a warp or wavefront on a GPU, a single thread on a CPU.
 
-#include <tercet/core/launch.hpp>
+#include <tercet/core/gpu_traits.hpp>
 
 #include <Kokkos_BitManipulation.hpp>
 
@@ -22,14 +22,6 @@ inline constexpr int warp_width = Kokkos::Impl::HIPTraits::WarpSize;
 inline constexpr int warp_width = TERCET_EMULATED_WARP;
 #else
 inline constexpr int warp_width = 1;
-#endif
-
-/// HIP reads the second launch bound as wavefronts per SIMD, so there the compiler decides.
-inline constexpr bool bounds_count_teams =
-#if defined(KOKKOS_ENABLE_HIP)
-    false;
-#else
-    true;
 #endif
 
 /// One thread's handle on its warp. All threads of the warp must make the same calls.
@@ -178,7 +170,8 @@ struct WarpLauncher {
 /// Calls kernel(item, scratch) with one warp for each item in [0, count). `Kernel::Scratch` is a
 /// trivial type, private to the warp and in its fastest memory. On a GPU, `Kernel::warps_per_team`
 /// neighbouring items share a cache, and registers are limited so that `Kernel::resident_teams` fit
-/// on a multiprocessor. On a CPU, a thread takes `Kernel::items_per_turn` neighbours at a time.
+/// on a multiprocessor, or as many as its shared memory holds. On a CPU, a thread takes
+/// `Kernel::items_per_turn` neighbours at a time.
 template <class Kernel>
 void for_each_warp(const std::string& label, const ExecutionSpace& exec, Index count,
                    const Kernel& kernel) {
@@ -186,13 +179,10 @@ void for_each_warp(const std::string& label, const ExecutionSpace& exec, Index c
     return;
   }
   const WarpLauncher<Kernel> launcher{kernel, count};
-  if constexpr (on_gpu) {
-    static_assert(sizeof(typename Kernel::Scratch) * Kernel::warps_per_team <= 64 << 10,
-                  "a team's scratch must fit AMD's local memory");
-  }
   if constexpr (has_device) {
-    using Bounds = Kokkos::LaunchBounds<Kernel::warps_per_team * warp_width,
-                                        bounds_count_teams ? Kernel::resident_teams : 1>;
+    using Bounds =
+        typename Occupancy<Kernel::warps_per_team * warp_width, Kernel::resident_teams,
+                           sizeof(typename Kernel::Scratch) * Kernel::warps_per_team>::TeamBounds;
     const auto teams = static_cast<int>(ceil_div<Index>(count, Kernel::warps_per_team));
     Kokkos::parallel_for(
         label, by_argument(TeamPolicy<Bounds>(exec, teams, Kernel::warps_per_team, warp_width)),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tercet/core/strict_math.hpp>
 #include <tercet/grid/cell.hpp>
 
 namespace tercet::grid {
@@ -41,7 +42,8 @@ inline constexpr double stepped_tolerance = 1e-8;
 
 /// The radius of the stepped sphere of an orthorhombic grid: a whole number of the smallest step.
 KOKKOS_INLINE_FUNCTION double stepped_radius(double radius, double smallest_step) {
-  return smallest_step * Kokkos::fmax(1.0, Kokkos::ceil(radius / smallest_step));
+  return smallest_step *
+         Kokkos::fmax(1.0, Kokkos::ceil(tercet::detail::strict_divide(radius, smallest_step)));
 }
 
 /// The planes of a stepped sphere along one axis, counted from the plane at or below its centre.

@@ -84,6 +84,9 @@ namespace detail {
 /// vector width and no gaps.
 bool are_flat(const Field& x, const Field& y);
 
+/// Whether the fields are flat, and Kokkos Kernels is safe to call from two host threads.
+bool suits_kokkos_kernels(const Field& x, const Field& y);
+
 /// axpy through Kokkos Kernels for such fields, and dot for those in double.
 void flat_axpy(const ExecutionSpace& exec, double a, const Field& x, const Field& y);
 Kokkos::complex<double> flat_dot(const ExecutionSpace& exec, const Field& x, const Field& y);

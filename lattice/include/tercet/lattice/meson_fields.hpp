@@ -2,9 +2,13 @@
 
 #include <tercet/lattice/correlators.hpp>
 
+#include <memory>
 #include <span>
 
 namespace tercet::lattice {
+namespace detail {
+class LongProduct;
+} // namespace detail
 
 /// `out(j, i, slice, momentum)`: in memory, [momentum][slice][i][j].
 using MesonFieldView = View<Kokkos::complex<double>****>;
@@ -33,7 +37,7 @@ private:
   View<Kokkos::complex<double>**> left_; // (vector, site and component)
   View<Kokkos::complex<double>**> right_;
   View<Kokkos::complex<double>**> phased_;
-  View<Kokkos::complex<double>***> partial_;
+  std::shared_ptr<const detail::LongProduct> product_;
 };
 
 /// Sums phase * left[i]^+ G(gamma) right[j] over each slice, by matrix products in double. The

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <tercet/core/strict_math.hpp>
 #include <tercet/core/types.hpp>
-#include <tercet/core/unfused.hpp>
 
 namespace tercet::md_sched {
 
@@ -29,8 +29,7 @@ KOKKOS_INLINE_FUNCTION double dot(const Vector& u, const Vector& v) {
 
 /// False for NaN too.
 KOKKOS_INLINE_FUNCTION bool in_range(const Vector& v) {
-  return Kokkos::abs(v[0]) <= max_length && Kokkos::abs(v[1]) <= max_length &&
-         Kokkos::abs(v[2]) <= max_length;
+  return is_within(v[0], max_length) && is_within(v[1], max_length) && is_within(v[2], max_length);
 }
 
 } // namespace detail

@@ -64,7 +64,8 @@ public:
     Vector centre{};
     for (int d = 0; d < 3; ++d) {
       const PatchAxis& cut = axes_[d];
-      centre[d] = detail::unfused_multiply((indices[d] + 0.5) / cut.count, cut.length) + cut.origin;
+      const double fraction = detail::strict_divide(indices[d] + 0.5, 1.0 * cut.count);
+      centre[d] = detail::unfused_add(detail::unfused_multiply(fraction, cut.length), cut.origin);
     }
     return centre;
   }
@@ -77,7 +78,7 @@ public:
     Indices indices{};
     for (int d = 0; d < 3; ++d) {
       const PatchAxis& cut = axes_[d];
-      const double along = (fractional[d] - cut.origin) / cut.length;
+      const double along = detail::strict_divide(fractional[d] - cut.origin, cut.length);
       image[d] = box_.periodic(d) ? Kokkos::floor(along) : 0.0;
       // Rounding can make along - image exactly 1, so periodic axes are clamped as well.
       const double index = Kokkos::clamp((along - image[d]) * cut.count, 0.0, 1.0 * cut.count);

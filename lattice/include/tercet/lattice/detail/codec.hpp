@@ -29,7 +29,7 @@ inline constexpr float fixed_point_one = sizeof(Storage) == 2 ? 32767.0F : 127.0
 /// The value of the integer 1, m * (1 / Q), from a stored norm.
 template <class Storage, class Norm>
 KOKKOS_FORCEINLINE_FUNCTION Norm step_of(Norm norm, bool norm_is_step) {
-  return norm * (norm_is_step ? 1.0F : 1.0F / fixed_point_one<Storage>);
+  return opaque(norm * (norm_is_step ? 1.0F : 1.0F / fixed_point_one<Storage>));
 }
 
 /// The narrower of two types is the cheaper one to shuffle.
@@ -190,12 +190,19 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<float, N> encode(const V (&reals)[Size], Roundi
   Bits largest{};
   for (int k = 0; k < Size; ++k) {
     convert_pack<float, N>(reals[k], v[k]);
-    const Bits magnitude = Kokkos::bit_cast<Bits>(v[k]) & 0x7fffffff;
+    const Bits magnitude = opaque(Kokkos::bit_cast<Bits>(v[k])) & 0x7fffffff;
     largest = magnitude > largest ? magnitude : largest;
   }
-  const auto norm = Kokkos::bit_cast<Floats>(largest < infinity ? largest : Bits{} + 0x7fc00000);
-  const Floats ratio = fixed_point_one<Storage> / (largest == 0 ? Floats{} + 1 : norm);
-  const auto usable = (Kokkos::bit_cast<Bits>(ratio) & 0x7fffffff) < infinity;
+  const auto norm =
+      Kokkos::bit_cast<Floats>(opaque(largest < infinity ? largest : Bits{} + 0x7fc00000));
+  const Floats divisor = largest == 0 ? Floats{} + 1 : norm;
+  Floats ratio;
+  if constexpr (N == 1) { // A user's kernel gets here, with the user's flags.
+    ratio = strict_divide(fixed_point_one<Storage>, divisor);
+  } else {
+    ratio = fixed_point_one<Storage> / divisor;
+  }
+  const auto usable = (opaque(Kokkos::bit_cast<Bits>(ratio)) & 0x7fffffff) < infinity;
   const Floats scale = usable ? ratio : Floats{};
   if (rounding == Rounding::nearest) {
     for (int k = 0; k < Size; ++k) {

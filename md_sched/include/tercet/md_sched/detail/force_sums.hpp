@@ -56,7 +56,8 @@ private:
 
   template <class T, int N>
   KOKKOS_FORCEINLINE_FUNCTION void take_as(const int (&slots)[N], AtomForce<Real> (&to)[N]) const {
-    const T start = stale_(0) == traversal_ ? Kokkos::Experimental::quiet_NaN_v<T> : 0;
+    // Fast math would drop a NaN that it can see, so this one is made from its bits.
+    const T start = Kokkos::bit_cast<float>(opaque(stale_(0) == traversal_ ? 0x7fc00000U : 0U));
     Quad<T> totals[N] = {};
     for (int worker = 0; worker < (on_gpu ? 1 : workers_); ++worker) {
       Quad<T>* sums = Workspace::as<T>(sums_) + worker * slots_;

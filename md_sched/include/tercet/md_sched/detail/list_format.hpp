@@ -78,13 +78,14 @@ struct Slots {
   [[nodiscard]] KOKKOS_FUNCTION Vector move(const Positions& positions, Index slot) const {
     const int i = atom(slot);
     const Vector from = origin(slot);
-    return {positions(i, 0) - from[0], positions(i, 1) - from[1], positions(i, 2) - from[2]};
+    return {opaque(positions(i, 0) - from[0]), opaque(positions(i, 1) - from[1]),
+            opaque(positions(i, 2) - from[2])};
   }
 };
 
 /// True for NaN too.
 KOKKOS_INLINE_FUNCTION bool too_far(const Vector& move, double skin) {
-  return !(dot(move, move) <= skin * skin / 4);
+  return !is_within(dot(move, move), skin * skin / 4);
 }
 
 struct Links {

@@ -58,7 +58,8 @@ struct ListState {
   Pages pages;
   Workspace workspace;
   Completion completion;
-  std::vector<Index> host_first; // Slots::first, if streaming
+  std::shared_ptr<void> coherent_memory[2]; // owns completion.queue and completion.forces
+  std::vector<Index> host_first;            // Slots::first, if streaming
   std::vector<double> host_totals;
   std::shared_ptr<Builder> builder;
 
