@@ -45,6 +45,7 @@ if(TERCET_BUILD_EXAMPLES)
   endif()
 endif()
 
+include(cmake/StrictMath.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/CpuFlags.cmake)
 include(cmake/Targets.cmake)

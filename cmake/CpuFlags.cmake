@@ -1,32 +1,47 @@
-# Sets tercet_cpu_options and tercet_simd_definitions, which vectorise Tercet's own targets.
+# Sets tercet_cpu_options, which choose the CPU for Tercet's own targets, and tercet_simd_bits.
 
-# A GPU build often runs on another machine than it was built on, and a Kokkos that was built for
-# a CPU architecture passes on flags of its own.
-get_target_property(tercet_kokkos_flags Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
+# The -m flags that those targets get anyway: the user's, the parent project's and Kokkos'.
+function(tercet_inherited_cpu_flags out_flags)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+  get_directory_property(parents COMPILE_OPTIONS)
+  tercet_kokkos_property(INTERFACE_COMPILE_OPTIONS of_kokkos)
+  string(REGEX MATCHALL "[ ;:]-m(arch=|cpu=|avx|no-avx|fma)[-+_.a-zA-Z0-9]*" flags
+               " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${config}} ${parents} ${of_kokkos}")
+  string(REGEX REPLACE "[ :]" "" flags "${flags}")
+  string(REPLACE "\\;" "" flags "${flags}")
+  set(${out_flags} ${flags} PARENT_SCOPE)
+endfunction()
+
+tercet_inherited_cpu_flags(tercet_inherited_flags)
+
+# Only a CPU build of Tercet itself assumes that it runs where it is built. A parent project knows
+# its own machines, and a GPU's host is often not the machine that compiles.
+set(tercet_cpu_options "")
 if(DEFINED TERCET_CPU_FLAGS)
   separate_arguments(tercet_cpu_options NATIVE_COMMAND "${TERCET_CPU_FLAGS}")
-elseif(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP OR CMAKE_CROSSCOMPILING
-       OR "${tercet_kokkos_flags} ${CMAKE_CXX_FLAGS}" MATCHES "-m(arch|cpu)=")
-  set(tercet_cpu_options "")
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(tercet_cpu_options -march=native)
-else()
-  set(tercet_cpu_options -mcpu=native)
+elseif(PROJECT_IS_TOP_LEVEL AND NOT tercet_gpu AND NOT CMAKE_CROSSCOMPILING AND NOT tercet_inherited_flags)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(tercet_cpu_options -march=native)
+  elseif(NOT APPLE) # On Apple's own processors, the compiler's default has all that the kernels use.
+    set(tercet_cpu_options -mcpu=native)
+  endif()
 endif()
 
-# Kokkos' SIMD types have one lane unless a macro names the instruction set.
-set(tercet_simd_definitions "")
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP
-   AND NOT tercet_kokkos_flags MATCHES "-m(arch|cpu)=")
-  separate_arguments(tercet_user_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+set(tercet_simd_bits 128)
+if(NOT tercet_gpu)
+  separate_arguments(tercet_compiler_arguments NATIVE_COMMAND "${CMAKE_CXX_COMPILER_ARG1}")
   execute_process(
-    COMMAND "${CMAKE_CXX_COMPILER}" ${tercet_user_flags} ${tercet_cpu_options} -dM -E -x c++ /dev/null
-    OUTPUT_VARIABLE tercet_macros COMMAND_ERROR_IS_FATAL ANY)
-  if(tercet_macros MATCHES "__AVX512DQ__" AND tercet_macros MATCHES "__AVX512VL__")
-    set(tercet_simd_definitions KOKKOS_ARCH_AVX512XEON=)
-  elseif(tercet_macros MATCHES "__AVX2__" AND tercet_macros MATCHES "__FMA__")
-    set(tercet_simd_definitions KOKKOS_ARCH_AVX2=)
-  elseif(tercet_macros MATCHES "__ARM_NEON ")
-    set(tercet_simd_definitions KOKKOS_ARCH_ARM_NEON=)
+    COMMAND "${CMAKE_CXX_COMPILER}" ${tercet_compiler_arguments} ${tercet_inherited_flags}
+            ${tercet_cpu_options} -dM -E -x c++ /dev/null
+    OUTPUT_VARIABLE tercet_macros ERROR_QUIET)
+  if(tercet_macros MATCHES "__AVX512F__")
+    set(tercet_simd_bits 512)
+  elseif(tercet_macros MATCHES "__AVX__")
+    set(tercet_simd_bits 256)
+  endif()
+  if(tercet_macros MATCHES "__x86_64__" AND tercet_simd_bits EQUAL 128 AND NOT DEFINED TERCET_CPU_FLAGS)
+    message(WARNING "Tercet: no compiler flag enables AVX, so the kernels use SIMD registers of only "
+                    "128 bits, and are slower. Name your CPU in CMAKE_CXX_FLAGS, by a Kokkos_ARCH "
+                    "option, or for Tercet alone, as in -DTERCET_CPU_FLAGS=-march=x86-64-v3.")
   endif()
 endif()

@@ -1,45 +1,8 @@
 # What Tercet depends on, and which release of each is pinned.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Resolve.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/DebianPackages.cmake")
-
-# Loading a package cannot be undone, so a scratch directory looks at the installed Kokkos first.
-function(tercet_check_installed_kokkos out_objection)
-  if(NOT tercet_gpu_request)
-    return()
-  endif()
-  add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe_kokkos" _probe_kokkos)
-  if(installed_devices AND NOT tercet_gpu_request IN_LIST installed_devices)
-    set(${out_objection} "the Kokkos in ${Kokkos_DIR} lacks ${tercet_gpu_request}" PARENT_SCOPE)
-    unset(Kokkos_DIR CACHE)
-  endif()
-endfunction()
-
-set(tercet_gpu_request "")
-set(tercet_kokkos_options "")
-if(Kokkos_ENABLE_CUDA AND Kokkos_ENABLE_HIP)
-  message(FATAL_ERROR "Choose one of Kokkos_ENABLE_CUDA and Kokkos_ENABLE_HIP, not both.")
-elseif(Kokkos_ENABLE_CUDA)
-  set(tercet_gpu_request CUDA)
-elseif(Kokkos_ENABLE_HIP)
-  set(tercet_gpu_request HIP)
-elseif(NOT DEFINED Kokkos_ENABLE_OPENMP AND NOT Kokkos_ENABLE_SERIAL)
-  set(tercet_kokkos_options Kokkos_ENABLE_OPENMP=ON)
-endif()
-
-tercet_resolve(
-  Kokkos PUBLIC
-  TARGET Kokkos::kokkos
-  VERSION 5.0
-  CHECK_INSTALLED tercet_check_installed_kokkos
-  URL https://github.com/kokkos/kokkos/releases/download/5.0.2/kokkos-5.0.2.tar.gz
-  SHA256 188817bb452ca805ee8701f1c5adbbb4fb83dc8d1c50624566a18a719ba0fa5e
-  OPTIONS ${tercet_kokkos_options})
-
-if(tercet_gpu_request AND Kokkos_DEVICES AND NOT tercet_gpu_request IN_LIST Kokkos_DEVICES)
-  message(FATAL_ERROR "${tercet_gpu_request} was asked for, but the parent project's Kokkos has "
-                      "only ${Kokkos_DEVICES}.")
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/debian/Packages.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Kokkos.cmake")
 
 tercet_resolve(
   KokkosKernels PUBLIC
@@ -47,10 +10,12 @@ tercet_resolve(
   VERSION 5.0
   URL https://github.com/kokkos/kokkos-kernels/releases/download/5.0.2/kokkos-kernels-5.0.2.tar.gz
   SHA256 7c7af2c3659ecc620cc7b7016876330d9f288e8c6fd7b70b70907687df823b43
-  OPTIONS KokkosKernels_ADD_DEFAULT_ETI=OFF
-          KokkosKernels_ENABLE_ALL_COMPONENTS=OFF
-          KokkosKernels_ENABLE_COMPONENT_BATCHED=ON
-          KokkosKernels_ENABLE_COMPONENT_BLAS=ON)
+  DEFAULTS KokkosKernels_ADD_DEFAULT_ETI=OFF
+           KokkosKernels_ENABLE_ALL_COMPONENTS=OFF
+           KokkosKernels_ENABLE_COMPONENT_BATCHED=ON
+           KokkosKernels_ENABLE_COMPONENT_BLAS=ON
+           KokkosKernels_ENABLE_TPL_CUSOLVER=OFF
+           KokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
 
 set(tercet_has_mpi OFF)
 if(TERCET_MPI)
@@ -60,7 +25,8 @@ if(TERCET_MPI)
     endif()
     find_package(MPI QUIET COMPONENTS CXX)
   endif()
-  if(TARGET MPI::MPI_CXX)
+  # FindMPI defines the target even where it finds nothing. A parent may also define its own.
+  if(TARGET MPI::MPI_CXX AND (MPI_CXX_FOUND OR NOT DEFINED MPI_CXX_FOUND))
     set(tercet_has_mpi ON)
   elseif(NOT TERCET_MPI STREQUAL "AUTO")
     message(FATAL_ERROR "TERCET_MPI is ${TERCET_MPI}, but no MPI was found. Set MPI_CXX_COMPILER.")
@@ -89,7 +55,8 @@ if(TERCET_BUILD_PROGRAM)
     VERSION 1.2.11
     URL https://github.com/madler/zlib/releases/download/v1.3.1/zlib-1.3.1.tar.gz
     SHA256 9a93b2b7dfdac77ceba5a558a580e74667dd6fede4585b91eefb60f03b72df23
-    OPTIONS ZLIB_BUILD_EXAMPLES=OFF SKIP_INSTALL_ALL=ON)
+    WRITES_TO_SOURCE
+    SETTINGS ZLIB_BUILD_EXAMPLES=OFF SKIP_INSTALL_ALL=ON)
   if(NOT TARGET ZLIB::ZLIB)
     # zlib's own build exports no such target; the variables answer libzip's find_package.
     add_library(ZLIB::ZLIB ALIAS zlibstatic)
@@ -103,9 +70,9 @@ if(TERCET_BUILD_PROGRAM)
     VERSION 1.5
     URL https://github.com/nih-at/libzip/releases/download/v1.10.1/libzip-1.10.1.tar.gz
     SHA256 9669ae5dfe3ac5b3897536dc8466a874c8cf2c0e3b1fdd08d75b273884299363
-    OPTIONS BUILD_DOC=OFF BUILD_EXAMPLES=OFF BUILD_OSSFUZZ=OFF BUILD_REGRESS=OFF BUILD_TOOLS=OFF
-            ENABLE_BZIP2=OFF ENABLE_LZMA=OFF ENABLE_ZSTD=OFF ENABLE_COMMONCRYPTO=OFF
-            ENABLE_GNUTLS=OFF ENABLE_MBEDTLS=OFF ENABLE_OPENSSL=OFF LIBZIP_DO_INSTALL=OFF)
+    SETTINGS BUILD_DOC=OFF BUILD_EXAMPLES=OFF BUILD_OSSFUZZ=OFF BUILD_REGRESS=OFF BUILD_TOOLS=OFF
+             ENABLE_BZIP2=OFF ENABLE_LZMA=OFF ENABLE_ZSTD=OFF ENABLE_COMMONCRYPTO=OFF
+             ENABLE_GNUTLS=OFF ENABLE_MBEDTLS=OFF ENABLE_OPENSSL=OFF LIBZIP_DO_INSTALL=OFF)
 endif()
 
 if(TERCET_BUILD_TESTS)

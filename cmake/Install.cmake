@@ -8,23 +8,25 @@ set(tercet_package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Tercet")
 set(tercet_bundle_dir "${CMAKE_INSTALL_LIBDIR}/tercet")
 set(tercet_debian_libraries "usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
 file(RELATIVE_PATH tercet_bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set(tercet_origin "$ORIGIN") # In a search path, the folder of the file that holds it.
+if(APPLE)
+  set(tercet_origin "@loader_path")
+endif()
 
 # Debian's packages lie in the build tree, so those needed later are installed too, with their
 # licences.
 set(tercet_bundled ${tercet_debian_packages})
-list(FILTER tercet_bundled INCLUDE REGEX "^(Kokkos|libzip|runtime)$")
+list(FILTER tercet_bundled INCLUDE REGEX "^(Kokkos|libzip)$")
 foreach(package IN LISTS tercet_bundled)
   install(DIRECTORY "${TERCET_DEPENDENCY_DIR}/debian/${package}/usr" USE_SOURCE_PERMISSIONS
-          DESTINATION "${tercet_bundle_dir}/${package}" REGEX "/(gconv|man)$" EXCLUDE)
+          DESTINATION "${tercet_bundle_dir}/${package}" REGEX "/man$" EXCLUDE)
 endforeach()
 
 # `libraries` leads from the installed target to the folder of the libraries.
 function(tercet_set_install_rpath libraries)
   set(rpath "${libraries}")
   foreach(package IN LISTS tercet_bundled)
-    if(NOT package STREQUAL "runtime")
-      list(APPEND rpath "${libraries}/tercet/${package}/${tercet_debian_libraries}")
-    endif()
+    list(APPEND rpath "${libraries}/tercet/${package}/${tercet_debian_libraries}")
   endforeach()
   set_property(TARGET ${ARGN} APPEND PROPERTY INSTALL_RPATH ${rpath})
   set_property(TARGET ${ARGN} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
@@ -32,7 +34,7 @@ endfunction()
 
 function(tercet_install_libraries export)
   list(TRANSFORM ARGN PREPEND tercet_ OUTPUT_VARIABLE targets)
-  tercet_set_install_rpath("$ORIGIN" ${targets})
+  tercet_set_install_rpath("${tercet_origin}" ${targets})
   install(TARGETS ${targets} EXPORT ${export} INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(EXPORT ${export} NAMESPACE Tercet:: DESTINATION "${tercet_package_dir}")
   list(TRANSFORM ARGN APPEND /include/ OUTPUT_VARIABLE headers)
@@ -46,17 +48,12 @@ if(tercet_has_mpi)
 endif()
 
 # These need neither Kokkos nor C++ of their users, so the package file defines them itself.
-tercet_set_install_rpath("$ORIGIN" tercet_c tercet_cp2k)
+tercet_set_install_rpath("${tercet_origin}" tercet_c tercet_cp2k)
 install(TARGETS tercet_c tercet_cp2k)
 install(DIRECTORY src/c_api/include/ TYPE INCLUDE)
 
-if(TERCET_BUILD_PROGRAM AND runtime IN_LIST tercet_bundled)
-  list(JOIN tercet_bundled " " tercet_bundled_words)
-  configure_file("${tercet_package_source}/launcher.sh.in" package/tercet @ONLY)
-  install(PROGRAMS "${PROJECT_BINARY_DIR}/package/tercet" TYPE BIN)
-  install(TARGETS tercet_program DESTINATION "${tercet_bundle_dir}")
-elseif(TERCET_BUILD_PROGRAM)
-  tercet_set_install_rpath("$ORIGIN/${tercet_bin_to_lib}" tercet_program)
+if(TERCET_BUILD_PROGRAM)
+  tercet_set_install_rpath("${tercet_origin}/${tercet_bin_to_lib}" tercet_program)
   install(TARGETS tercet_program)
 endif()
 
@@ -72,6 +69,7 @@ block()
     set(tercet_needs_kokkos_kernels OFF)
     set(KokkosKernels_DIR "")
   endif()
+  get_property(tercet_c_link_options TARGET tercet_c PROPERTY INTERFACE_LINK_OPTIONS)
   configure_package_config_file(
     "${tercet_package_source}/TercetConfig.cmake.in" package/TercetConfig.cmake
     INSTALL_DESTINATION "${tercet_package_dir}" NO_SET_AND_CHECK_MACRO
@@ -82,9 +80,8 @@ write_basic_package_version_file(package/TercetConfigVersion.cmake COMPATIBILITY
 install(FILES "${PROJECT_BINARY_DIR}/package/TercetConfig.cmake"
               "${PROJECT_BINARY_DIR}/package/TercetConfigVersion.cmake"
               "${tercet_package_source}/TercetFortran.cmake"
-              "${tercet_package_source}/TercetLoader.cmake"
         DESTINATION "${tercet_package_dir}")
-install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")
 
 if(PROJECT_IS_TOP_LEVEL)

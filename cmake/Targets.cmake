@@ -12,14 +12,14 @@ function(tercet_set_warnings target)
   endif()
 endfunction()
 
-# Warnings and CPU flags, the same for libraries, program, tests and examples.
+# Warnings, CPU flags and IEEE arithmetic, the same for libraries, program, tests and examples.
 function(tercet_set_build_options target)
   tercet_set_warnings(${target})
   # A parent without a build type would otherwise get unoptimised kernels.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3> ${tercet_cpu_options})
-  target_compile_definitions(${target} PRIVATE ${tercet_simd_definitions})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3> ${tercet_cpu_options}
+                                           ${tercet_strict_math_options})
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3
-     AND tercet_simd_definitions MATCHES AVX512)
+     AND tercet_simd_bits EQUAL 512)
     # These releases warn about their own AVX-512 intrinsics.
     target_compile_options(${target} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
   endif()
@@ -34,7 +34,7 @@ endfunction()
 # For a target that includes no Kokkos. hipcc would otherwise compile it for the GPU as well.
 function(tercet_set_host_build_options target)
   tercet_set_build_options(${target})
-  if(Kokkos_ENABLE_HIP)
+  if(tercet_gpu STREQUAL "HIP")
     target_compile_options(${target} PRIVATE -xc++)
   endif()
 endfunction()
@@ -53,8 +53,8 @@ function(tercet_publish name)
 endfunction()
 
 # Shared modules would each hold a copy of a static Kokkos.
-get_target_property(tercet_kokkos_type Kokkos::kokkoscore TYPE)
-if(BUILD_SHARED_LIBS AND tercet_kokkos_type STREQUAL "SHARED_LIBRARY")
+tercet_kokkos_property(TYPE tercet_kokkos_types)
+if(BUILD_SHARED_LIBS AND SHARED_LIBRARY IN_LIST tercet_kokkos_types)
   set(tercet_library_type SHARED)
 else()
   set(tercet_library_type STATIC)
@@ -78,10 +78,5 @@ function(tercet_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES")
   tercet_add_library(${name} ${arg_SOURCES})
   target_link_libraries(tercet_${name} PUBLIC Tercet::core)
-  if(KokkosKernels IN_LIST tercet_debian_packages) # headers only
-    target_link_libraries(tercet_${name} PRIVATE $<BUILD_INTERFACE:Kokkos::kokkoskernels>)
-  else()
-    target_link_libraries(tercet_${name} PRIVATE Kokkos::kokkoskernels)
-  endif()
   target_link_libraries(tercet_all INTERFACE tercet_${name})
 endfunction()

@@ -19,6 +19,6 @@ set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)
 set_target_properties(tercet_grid PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
 
 # Neither changes a result; without them sqrt and floor are not vectorised.
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(NOT tercet_gpu)
   target_compile_options(tercet_grid PRIVATE -fno-math-errno -fno-trapping-math)
 endif()

@@ -29,3 +29,9 @@ set_source_files_properties(${own_sources} PROPERTIES UNITY_GROUP own)
 set_source_files_properties(${solver_sources} PROPERTIES UNITY_GROUP solver)
 set_source_files_properties(${kokkos_kernels_sources} PROPERTIES UNITY_GROUP kokkos_kernels)
 set_target_properties(tercet_lattice PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+
+if(KokkosKernels IN_LIST tercet_debian_packages) # These are headers only, and are not installed.
+  target_link_libraries(tercet_lattice PRIVATE $<BUILD_INTERFACE:Kokkos::kokkoskernels>)
+else()
+  target_link_libraries(tercet_lattice PRIVATE Kokkos::kokkoskernels)
+endif()

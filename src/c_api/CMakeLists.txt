@@ -9,25 +9,29 @@ add_library(tercet_cp2k_functions OBJECT EXCLUDE_FROM_ALL cp2k.cpp)
 target_link_libraries(tercet_cp2k_functions PUBLIC tercet_cp2k_adapter)
 tercet_set_build_options(tercet_cp2k_functions)
 
-# Makes libtercet_<name>.so, which exports what <name>.map lists.
+# Makes the shared library tercet_<name>, which exports what <name>.map lists.
 function(tercet_add_c_library name)
   set(target tercet_${name})
   set(exports "${CMAKE_CURRENT_SOURCE_DIR}/${name}.map")
   add_library(${target} SHARED ${ARGN})
   tercet_publish(${name})
   target_link_libraries(${target} PRIVATE tercet_cp2k_functions)
-  # A program that links it must start through the same loader as one that links Kokkos.
-  get_property(loader_options GLOBAL PROPERTY TERCET_LOADER_OPTIONS)
-  target_link_options(${target} INTERFACE ${loader_options})
   # A machine that only builds, such as a login node, has no CUDA driver for the linker to find.
-  if(Kokkos_ENABLE_CUDA)
+  if(tercet_gpu STREQUAL "CUDA")
     target_link_options(${target} INTERFACE "LINKER:--allow-shlib-undefined")
   endif()
-  # It stays loaded after dlclose, because its exit handler ends Kokkos.
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
-  # With a RUNPATH, a preloaded library would ignore the program's RPATH, and so load the system's
-  # C++ runtime in place of the newer one that the program brings.
-  target_link_options(${target} PRIVATE "LINKER:--disable-new-dtags")
+  if(APPLE)
+    # Apple's linker takes a plain list, in which C names begin with an underscore.
+    file(STRINGS "${exports}" names REGEX "^ *[a-z][a-z_*]+;$")
+    string(REGEX MATCHALL "[a-z_*]+" names "${names}")
+    list(JOIN names "\n_" names)
+    file(CONFIGURE OUTPUT ${name}.list CONTENT "_${names}\n")
+    target_link_options(${target} PRIVATE
+                        "LINKER:-exported_symbols_list,${CMAKE_CURRENT_BINARY_DIR}/${name}.list")
+  else()
+    # It stays loaded after dlclose, because its exit handler ends Kokkos.
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+  endif()
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
                                              LINK_DEPENDS "${exports}")
 endfunction()

@@ -35,6 +35,10 @@ set_target_properties(tercet_program PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD
 set_target_properties(tercet_program PROPERTIES OUTPUT_NAME tercet RUNTIME_OUTPUT_DIRECTORY
                                                 "${PROJECT_BINARY_DIR}")
 tercet_set_build_options(tercet_program)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13")
+  # This release takes the copy of a std::variant in a report for a read of unwritten memory.
+  target_compile_options(tercet_program PRIVATE -Wno-maybe-uninitialized)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   add_custom_target(demo COMMAND tercet_program demo USES_TERMINAL)

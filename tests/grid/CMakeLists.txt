@@ -6,9 +6,10 @@ add_executable(test_drop_in drop_in_test.cpp)
 target_link_libraries(test_drop_in PRIVATE Tercet::cp2k)
 tercet_set_build_options(test_drop_in)
 add_dependencies(test_grid tercet_cp2k)
+target_compile_definitions(test_grid PRIVATE TERCET_DROP_IN="$<TARGET_FILE_NAME:tercet_cp2k>")
 add_test(NAME "grid: a program links the drop-in"
          COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:test_drop_in> -DNM=${CMAKE_NM}
-                 -DREADELF=${CMAKE_READELF} -DLIBRARY=$<TARGET_FILE:tercet_cp2k>
+                 -DLIBRARY=$<TARGET_FILE:tercet_cp2k>
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/drop_in.cmake")
 
 tercet_add_test(density SOURCES density_test.cpp LIBRARIES ZLIB::ZLIB RUNS_PROGRAM)

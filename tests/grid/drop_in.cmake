@@ -13,11 +13,15 @@ expect(2 "^tercet: grid_create_basis_set: lmax: expected shells up to l = 7, got
 set(ENV{TERCET_CP2K_SUMMARY} 1)
 expect(0 "grid_collocate_task_list +4 " "${PROGRAM}")
 
-string(REPEAT "[0-9a-f]+ T grid_[a-z_]+\n" 6 six_functions)
-expect(0 "^${six_functions}$" "${NM}" --dynamic --defined-only "${LIBRARY}")
+# The library exports the six functions alone, and needs no MPI.
+set(nm "${NM}" --dynamic)
+if(CMAKE_HOST_APPLE)
+  set(nm "${NM}" --extern-only)
+endif()
+string(REPEAT "[0-9a-f]+ T _?grid_[a-z_]+\n" 6 six_functions)
+expect(0 "^${six_functions}$" ${nm} --defined-only "${LIBRARY}")
 
-execute_process(COMMAND "${READELF}" --dynamic "${LIBRARY}" OUTPUT_VARIABLE entries
-                COMMAND_ERROR_IS_FATAL ANY)
-if(entries MATCHES "\\(RUNPATH\\)|\\[libmpi")
-  message(FATAL_ERROR "expected neither a RUNPATH nor MPI, got:\n${entries}")
+file(STRINGS "${LIBRARY}" needed REGEX "libmpi[._]")
+if(needed)
+  message(FATAL_ERROR "expected no MPI, got ${needed}")
 endif()

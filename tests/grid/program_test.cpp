@@ -77,9 +77,8 @@ TEST_CASE("a wrong answer fails the check, and a broken file is bad input") {
 
 TEST_CASE("the benchmark times a peer beside Tercet") {
   const std::string recorded = data_path("grid/cases/h2o_molecule.npz");
-  const ProgramResult result =
-      run_program({"bench", "grid", recorded, "--peer", built_file("libtercet_cp2k.so"), "--repeat",
-                   "1", "--json"});
+  const ProgramResult result = run_program(
+      {"bench", "grid", recorded, "--peer", built_file(TERCET_DROP_IN), "--repeat", "1", "--json"});
   INFO(result.err);
   REQUIRE(result.status == 0);
   CHECK(result.text("/results/5/name") == "grid collocate");

@@ -10,7 +10,7 @@ foreach(target IN ITEMS test_lattice test_lattice_program test_lattice_solver)
 endforeach()
 
 # A GPU build is often tested on a machine without its compiler.
-if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(NOT tercet_gpu)
   add_library(lattice_misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
   target_link_libraries(lattice_misuse PRIVATE Tercet::lattice)
   set(name "lattice: a meaningless accessor is refused at compile time")

@@ -12,6 +12,9 @@
 #include <filesystem>
 #include <system_error>
 
+// POSIX leaves it to the program to declare this, and macOS takes that at its word.
+extern "C" char** environ; // NOLINT(readability-redundant-declaration)
+
 namespace tercet::test {
 namespace {
 
@@ -22,7 +25,7 @@ nlohmann::json value_at(const std::string& json, const std::string& pointer) {
 } // namespace
 
 std::string built_file(const std::string& name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / name;
+  return std::filesystem::path(TERCET_BUILD_DIR) / name;
 }
 
 double ProgramResult::number(const std::string& pointer) const {

@@ -12,5 +12,9 @@ macro(tercet_debian_StandIn out_failure)
   endif()
 endmacro()
 
-tercet_resolve(StandIn TARGET StandIn::lib VERSION 1.0 URL "${URL}" SHA256 ${SHA256}
-               OPTIONS StandIn_COLOUR=red)
+if(DECLARED_URL)
+  FetchContent_Declare(StandIn URL "${DECLARED_URL}")
+endif()
+
+tercet_resolve(StandIn TARGET StandIn::lib VERSION 1.0 URL "${URL}" SHA256 ${SHA256} WRITES_TO_SOURCE
+               DEFAULTS StandIn_COLOUR=red SETTINGS BUILD_EXAMPLES=OFF)

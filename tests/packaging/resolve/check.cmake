@@ -1,9 +1,13 @@
 # Configures the project beside this file in WORK, with stand-ins for the sources of a dependency.
 
+include("${CMAKE_CURRENT_LIST_DIR}/../expect.cmake")
+
 file(REMOVE_RECURSE "${WORK}")
 file(WRITE "${WORK}/stand-in-1.0/CMakeLists.txt" [[
 add_library(StandIn::lib INTERFACE IMPORTED GLOBAL)
 message(STATUS "Stand-in: ${StandIn_COLOUR}, CUDA '${Kokkos_ENABLE_CUDA}', HIP '${Kokkos_ENABLE_HIP}'")
+message(STATUS "Examples: ${BUILD_EXAMPLES}")
+file(TOUCH "${CMAKE_CURRENT_SOURCE_DIR}/written")
 ]])
 set(archive "${WORK}/stand-in.tar.gz")
 execute_process(COMMAND "${CMAKE_COMMAND}" -E tar czf "${archive}" stand-in-1.0
@@ -11,17 +15,11 @@ execute_process(COMMAND "${CMAKE_COMMAND}" -E tar czf "${archive}" stand-in-1.0
 file(SHA256 "${archive}" right)
 string(REPEAT 0 64 wrong)
 
-# Each call starts from nothing, and the output is matched with its line breaks removed.
+# Each call starts from nothing.
 function(expect status pattern)
   file(REMOVE_RECURSE "${WORK}/build")
-  execute_process(
-    COMMAND "${CMAKE_COMMAND}" -S "${CMAKE_CURRENT_LIST_DIR}" -B "${WORK}/build" --no-warn-unused-cli
-            "-DURL=file://${archive}" -DSHA256=${right} ${ARGN}
-    RESULT_VARIABLE result OUTPUT_VARIABLE text ERROR_VARIABLE text)
-  string(REGEX REPLACE "[ \n]+" " " text "${text}")
-  if(NOT result EQUAL status OR NOT text MATCHES "${pattern}")
-    message(SEND_ERROR "${ARGN}: expected status ${status} and '${pattern}', got ${result}: ${text}")
-  endif()
+  configure("${CMAKE_CURRENT_LIST_DIR}" ${status} "${pattern}" "-DURL=file://${archive}"
+            -DSHA256=${right} ${ARGN})
 endfunction()
 
 set(absent "-DURL=file://${WORK}/absent.tar.gz")
@@ -36,3 +34,20 @@ expect(0 "from the source in .*stand-in-1.0" "${absent}" "-DTERCET_STANDIN_SOURC
 expect(1 "expected an archive with SHA-256" -DSHA256=${wrong} "-DTERCET_STANDIN_SOURCE=${archive}")
 expect(1 "expected an archive or a source folder" "-DTERCET_STANDIN_SOURCE=${WORK}/absent")
 expect(1 "StandIn_ROOT is" "-DStandIn_ROOT=${WORK}/absent")
+expect(0 "Examples: OFF" -DBUILD_EXAMPLES=ON)
+expect(1 "TERCET_DEBIAN_FALLBACK is off" "${absent}" -DHAS_DEBIAN=ON -DTERCET_DEBIAN_FALLBACK=OFF)
+
+# FetchContent's conventions hold.
+set(disconnected -DFETCHCONTENT_FULLY_DISCONNECTED=ON)
+expect(1 "not tried, as FETCHCONTENT_FULLY_DISCONNECTED is on" ${disconnected})
+expect(0 "from the source in" ${disconnected} "-DTERCET_STANDIN_SOURCE=${archive}")
+expect(0 "red.*from the source in .*stand-in-1.0" ${disconnected}
+       "-DFETCHCONTENT_SOURCE_DIR_STANDIN=${WORK}/stand-in-1.0")
+expect(0 "red.*from the parent project's FetchContent_Declare" "${absent}" "-DDECLARED_URL=${archive}")
+expect(0 "from the source in")
+file(REMOVE_RECURSE "${WORK}/build/_dependencies")
+configure("${CMAKE_CURRENT_LIST_DIR}" 0 "red.*from the source in .*standin-src" ${disconnected})
+
+if(EXISTS "${WORK}/stand-in-1.0/written")
+  message(SEND_ERROR "the user's source folder was written to")
+endif()

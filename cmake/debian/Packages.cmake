@@ -1,8 +1,8 @@
 # Which Debian packages stand in for each dependency, and what they need to work from a prefix.
 # tercet_debian_<package>(<out_failure>) defines the package's targets, or says why it cannot.
 
-include("${CMAKE_CURRENT_LIST_DIR}/DebianPrefix.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/package/TercetLoader.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Prefix.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/OldRuntime.cmake")
 
 # Loads a package from `prefix` and forgets the place. A later run would otherwise take it for an
 # ordinary installation, and miss the steps of this file.
@@ -35,47 +35,37 @@ function(tercet_repair_kokkos folder)
   file(WRITE "${libraries}/libkokkossimd.a" "!<arch>\n")
 endfunction()
 
-# Link options that start a program with a newer C and C++ runtime, where the machine's is too old
-# for Debian's Kokkos.
-function(tercet_private_loader out_options out_failure)
-  set(${out_options} "" PARENT_SCOPE)
-  execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc)
-  string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
-  if(glibc VERSION_GREATER_EQUAL 2.38)
-    return()
+# Says why Debian's Kokkos, which has OpenMP only and uses libstdc++, cannot serve this build.
+function(tercet_object_to_debian_kokkos out_objection)
+  set(objection "")
+  if(tercet_gpu_request)
+    set(objection "their Kokkos has OpenMP only, and ${tercet_gpu_request} was asked for")
+  elseif(CMAKE_CXX_FLAGS MATCHES "-stdlib=libc\\+\\+")
+    set(objection "their Kokkos uses libstdc++, and libc++ was asked for")
+  elseif(CMAKE_CROSSCOMPILING)
+    set(objection "they are for this machine, and this is a cross build")
+  else()
+    find_package(OpenMP QUIET COMPONENTS CXX)
+    if(NOT OpenMP_CXX_FOUND)
+      set(objection "their Kokkos needs OpenMP, which the compiler lacks")
+    endif()
   endif()
-  tercet_debian_prefix(runtime prefix failure SUITE trixie
-                       PACKAGES libc6 libstdc++6 libgcc-s1 libgomp1)
-  if(NOT prefix)
-    set(${out_failure} "${failure}" PARENT_SCOPE)
-    return()
-  endif()
-  tercet_loader_options("${prefix}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}" options)
-  set(${out_options} ${options} PARENT_SCOPE)
+  set(${out_objection} "${objection}" PARENT_SCOPE)
 endfunction()
 
 macro(tercet_debian_Kokkos out_failure)
-  set(dep_prefix "")
-  set(dep_loader_failure "")
-  if(tercet_gpu_request)
-    set(${out_failure} "their Kokkos has OpenMP only, and ${tercet_gpu_request} was asked for")
-  else()
+  tercet_object_to_debian_kokkos(${out_failure})
+  if(NOT ${out_failure})
     tercet_debian_prefix(Kokkos dep_prefix ${out_failure} SUITE sid
                          PACKAGES libkokkos-dev "?name(^libkokkos[0-9.]+$)"
                          REPAIR tercet_repair_kokkos)
   endif()
-  if(dep_prefix)
-    tercet_private_loader(dep_loader_options dep_loader_failure)
+  if(NOT ${out_failure})
+    tercet_adapt_to_old_runtime("${dep_prefix}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}" ${out_failure})
   endif()
-  if(dep_loader_failure)
-    set(${out_failure} "${dep_loader_failure}")
-  elseif(dep_prefix)
+  if(NOT ${out_failure})
     tercet_find_in_prefix(Kokkos "${dep_prefix}" Kokkos_DEVICES Kokkos_ENABLE_OPENMP)
-    target_link_options(Kokkos::kokkoscore INTERFACE ${dep_loader_options})
-    set_property(GLOBAL PROPERTY TERCET_LOADER_OPTIONS ${dep_loader_options})
-    if(dep_loader_options)
-      list(APPEND tercet_debian_packages runtime)
-    endif()
+    set(${out_failure} "CMake cannot load their Kokkos")
   endif()
 endmacro()
 

@@ -1,0 +1,5 @@
+# A project that needs the component mpi of an installed Tercet. It is only configured.
+cmake_minimum_required(VERSION 3.25)
+project(TercetWithMpi LANGUAGES CXX)
+
+find_package(Tercet REQUIRED COMPONENTS mpi)
