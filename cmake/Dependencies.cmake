@@ -14,6 +14,7 @@ tercet_resolve(
            KokkosKernels_ENABLE_ALL_COMPONENTS=OFF
            KokkosKernels_ENABLE_COMPONENT_BATCHED=ON
            KokkosKernels_ENABLE_COMPONENT_BLAS=ON
+           KokkosKernels_ENABLE_SUPERNODAL_SPTRSV=OFF
            KokkosKernels_ENABLE_TPL_CUSOLVER=OFF
            KokkosKernels_ENABLE_TPL_CUSPARSE=OFF)
 

@@ -6,11 +6,13 @@ set(tercet "${CMAKE_CURRENT_LIST_DIR}/../../..")
 set(parent "${CMAKE_CURRENT_LIST_DIR}/parent")
 set(ENV{CXX} "${COMPILER}")
 unset(ENV{CXXFLAGS})
+string(COMPARE EQUAL ${HOST_BACKEND} SERIAL without_openmp)
 
 macro(configure_afresh source status pattern)
   file(REMOVE_RECURSE "${WORK}/build")
   configure("${source}" ${status} "${pattern}" -DTERCET_BUILD_PROGRAM=OFF -DTERCET_BUILD_TESTS=OFF
             -DTERCET_BUILD_EXAMPLES=OFF -DTERCET_MPI=OFF
+            -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=${without_openmp}
             "-DFETCHCONTENT_SOURCE_DIR_KOKKOS=${CMAKE_CURRENT_LIST_DIR}/kokkos"
             "-DFETCHCONTENT_SOURCE_DIR_KOKKOSKERNELS=${CMAKE_CURRENT_LIST_DIR}/kokkos_kernels" ${ARGN})
 endmacro()
