@@ -59,6 +59,7 @@ void read_box(const TextReader& reader, std::string_view line, Structure& struct
   if (fields.size() != 3 && fields.size() != 9) {
     reader.expected("a box of 3 or 9 numbers after ", structure.positions.size(), " atoms");
   }
+  reader.require_whole_last(fields);
   // The order is ax by cz ay az bx bz cx cy.
   constexpr int vector_of[] = {0, 1, 2, 0, 0, 1, 1, 2, 2};
   constexpr int component_of[] = {0, 1, 2, 1, 2, 0, 2, 0, 1};

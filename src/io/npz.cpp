@@ -28,17 +28,31 @@ zip* open_archive(const std::string& path) {
   return archive;
 }
 
+/// The index of an array, or -1. Of members with one name the last counts, as in NumPy: it is the
+/// one that was appended.
+zip_int64_t locate(zip* archive, const std::string& name) {
+  const std::string member = name + ".npy";
+  zip_int64_t index = zip_get_num_entries(archive, 0) - 1;
+  for (; index >= 0; --index) {
+    if (const char* found = zip_get_name(archive, index, 0); found != nullptr && found == member) {
+      break;
+    }
+  }
+  return index;
+}
+
 } // namespace
 
 Npz::Npz(std::string path) : path_(std::move(path)), archive_(open_archive(path_), zip_discard) {}
 
 bool Npz::contains(const std::string& name) const {
-  return zip_name_locate(archive_.get(), (name + ".npy").c_str(), 0) >= 0;
+  return locate(archive_.get(), name) >= 0;
 }
 
 Array Npz::array(const std::string& name) const {
   zip_stat_t entry;
-  require(zip_stat(archive_.get(), (name + ".npy").c_str(), 0, &entry) == 0, path_,
+  const zip_int64_t index = locate(archive_.get(), name);
+  require(index >= 0 && zip_stat_index(archive_.get(), index, 0, &entry) == 0, path_,
           ": expected an array named '", name, "', but there is none");
   const std::string place = path_ + ": array '" + name + "'";
   const auto file_size = std::filesystem::file_size(path_);

@@ -69,7 +69,8 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
   return is_whole ? std::optional(value) : std::nullopt;
 }
 
-TextReader::TextReader(std::string_view name, std::string_view text) : name_(name), rest_(text) {
+TextReader::TextReader(std::string_view name, std::string_view text)
+    : name_(name), rest_(text), end_(text.data() + text.size()) {
   tercet::detail::require(text.find('\0') == npos, name,
                           ": expected ASCII or UTF-8 text, got binary data or UTF-16");
   if (rest_.starts_with("\xEF\xBB\xBF")) {
@@ -125,6 +126,19 @@ std::array<double, 3> TextReader::point_in_words() const {
     expected("an atom with x, y and z");
   }
   return {real(words[x], "x"), real(words[x + 1], "y"), real(words[x + 2], "z")};
+}
+
+void TextReader::require_whole_last(const std::vector<std::string_view>& numbers) const {
+  const auto decimals = [](std::string_view number) {
+    return number.size() - std::min(number.find('.'), number.size());
+  };
+  const std::string_view last = numbers.back();
+  const std::size_t usual = decimals(numbers.front());
+  if (last.data() + last.size() == end_ && decimals(last) < usual &&
+      std::all_of(numbers.begin(), numbers.end() - 1,
+                  [&](std::string_view number) { return decimals(number) == usual; })) {
+    expected("a line end, for the file seems to be cut within its last number");
+  }
 }
 
 std::string TextReader::current_text() const {

@@ -49,6 +49,10 @@ public:
   /// decimal point that follows a serial number.
   [[nodiscard]] std::array<double, 3> point_in_words() const;
 
+  /// Throws if the text seems to be cut within the last of these numbers: it ends there, without a
+  /// line end, and with fewer decimals than all the others share.
+  void require_whole_last(const std::vector<std::string_view>& numbers) const;
+
   /// Throws "name:line: expected <parts>, got <the current line>".
   template <class... Parts>
   [[noreturn]] void expected(const Parts&... parts) const {
@@ -60,6 +64,7 @@ private:
 
   std::string_view name_;
   std::string_view rest_;
+  const char* end_;
   std::optional<std::string_view> line_;
   std::int64_t number_ = 0;
 };

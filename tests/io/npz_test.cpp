@@ -68,3 +68,13 @@ TEST_CASE("an archive that NumPy wrote is read") {
   CHECK(cases[0] == "dhfr_one_node");
   CHECK(file.array(cases[0] + ".dims").values<int>() == std::vector{3, 3, 3});
 }
+
+TEST_CASE("of two members with one name, the last counts") {
+  const test::ScratchFolder folder;
+  test::write_npz(folder.path("a.npz"), {{"x", io::format_npy({1}, std::vector{1})},
+                                         {"y", io::format_npy({1}, std::vector{2})}});
+  std::string bytes = test::read_bytes(folder.path("a.npz"));
+  bytes[bytes.find("y.npy")] = 'x';  // in its own header
+  bytes[bytes.rfind("y.npy")] = 'x'; // in the directory
+  CHECK(io::Npz(folder.write("b.npz", bytes)).array("x").values<int>() == std::vector{2});
+}

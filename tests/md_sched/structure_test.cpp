@@ -170,6 +170,39 @@ TEST_CASE("extended XYZ gives the cell, its periodicity and the columns") {
             .positions == Points{two_atoms[0]});
 }
 
+TEST_CASE("no punctuation in an XYZ comment hides the cell") {
+  for (const std::string& line :
+       {"'90s run " + xyz_lattice, "'90s run " + xyz_lattice + " of Bob's", "[draft " + xyz_lattice,
+        "\"big " + xyz_lattice, '(' + xyz_lattice + ')', xyz_lattice + R"( "old lattice"="1 2 3")",
+        std::string("Lattice=“30 0 0 0 40 0 0 0 50”"),
+        std::string("Lattice=‘30\u00a00 0 0 40 0 0 0 50’")}) {
+    CAPTURE(line);
+    CHECK(xyz("2\n" + line + '\n' + xyz_atoms).cell == cell);
+  }
+  CHECK_THROWS_WITH(xyz("2\nera='90s " + xyz_lattice + '\n' + xyz_atoms),
+                    ContainsSubstring("a.xyz:2: expected a closing '"));
+}
+
+TEST_CASE("a column of nuclear charges is never taken for x") {
+  const std::string gamess = "O 8.0 1.25 -2.5 3.75\nH 1.0 -100.25 -200.5 300.75\n";
+  CHECK_THROWS_WITH(xyz("2\n\n" + gamess), ContainsSubstring("the nuclear charge"));
+  CHECK(xyz("2\nProperties=species:S:1:Z:R:1:pos:R:3\n" + gamess).positions == two_atoms);
+  CHECK(xyz("2\n\n" + replaced(xyz_atoms, "\n", " 0.4\n")).positions == two_atoms);
+  CHECK(xyz("2\n\nAr 1 0 0 0.4\nAr 2 0 0 0.4\n").positions == Points{{1, 0, 0}, {2, 0, 0}});
+}
+
+TEST_CASE("a file that is cut within its last number is refused") {
+  const std::string box = "title\n2\n" + gro_atoms + "   3.00000   4.00000  15.12345";
+  const std::string atoms = "2\n\nO 1.25000 2.50000 3.75000\nH 1.00000 2.00000 13.12345";
+  for (std::size_t lost = 1; lost <= 7; ++lost) {
+    CHECK_THROWS_WITH(gro(box.substr(0, box.size() - lost)), ContainsSubstring("seems to be cut"));
+    CHECK_THROWS_WITH(xyz(atoms.substr(0, atoms.size() - lost)), ContainsSubstring("to be cut"));
+  }
+  CHECK(gro(box).cell[2][2] == 10 * 15.12345);
+  CHECK(xyz(atoms).positions[1][2] == 13.12345);
+  CHECK(gro("title\n2\n" + gro_atoms + "3.5 4.5 5\n").cell[2][2] == 50);
+}
+
 TEST_CASE("a damaged structure is refused with its file and line") {
   const auto refused = [](auto parse, const std::string& text, const std::string& message) {
     CAPTURE(text);
