@@ -225,6 +225,8 @@ Command grid_density_command() {
                       {.name = "--tolerance",
                        .help = "How far the orbitals may be from orthonormal",
                        .value = &args->tolerance}},
+          .inputs = {&args->input},
+          .outputs = {{&args->output, {".cube", ".npy", ".png"}}},
           .run = [args](Report& report) { run_density(*args, report); },
           .parallel = true};
 }

@@ -140,6 +140,8 @@ Command lattice_contract_command() {
                        .help = "The .npy file to write, of shape (16, t, z, y, x) or (16, z, y, x)",
                        .value = &args->output,
                        .required = true}},
+          .inputs = {&args->x, &args->y},
+          .outputs = {{&args->output, {".npy"}}},
           .run = [args](Report& report) {
             if (args->storage == "double") {
               contract_files<double>(*args, report);

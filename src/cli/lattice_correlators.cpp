@@ -137,6 +137,8 @@ Command lattice_correlators_command() {
             .choices = storage_names()},
            process_grid_option(args->grid)},
           args->hadrons),
+      .inputs = {&args->quark, &args->antiquark},
+      .outputs = {{&args->hadrons.output, {".npy"}}},
       .run = [args](Report& report) { run_correlators(*args, report); },
       .parallel = true};
 }

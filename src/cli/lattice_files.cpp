@@ -155,6 +155,8 @@ Command lattice_convert_command() {
                   {.name = "--field",
                    .help = "Which of several fields in IN, from 0",
                    .value = &args->field}},
+      .inputs = {&args->input},
+      .outputs = {{&args->output, {".nersc", ".ildg", ".scidac", ".lime", ".npy"}}},
       .run = [args](Report& report) { convert_file(*args, report); }};
 }
 

@@ -140,12 +140,6 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
   const lattice::Partition partition = partition_of(g, spectrum.process_grid);
   Hadrons hadrons(exec, partition, spectrum.hadrons, {at[0], at[1], at[2], 0});
 
-  // An output that cannot be written is refused before the solves.
-  for (const std::string& path : {spectrum.hadrons.output, spectrum.plot}) {
-    if (!path.empty() && ranks().rank() == 0) {
-      const io::OutputFile trial(path);
-    }
-  }
   std::optional<io::LatticeWriter> writer;
   if (!spectrum.propagator.empty()) {
     const bool npy = io::lower_case(spectrum.propagator).ends_with(".npy");

@@ -133,6 +133,10 @@ Command lattice_spectrum_command() {
           .summary = "Solve for a propagator on a gauge field, and find its hadron correlators",
           .example = "tercet lattice spectrum config.lime --mass 0.1 --csw 1.17 --plot masses.svg",
           .options = spectrum_options(*args),
+          .inputs = {&args->gauge},
+          .outputs = {{&args->spectrum.hadrons.output, {".npy"}},
+                      {&args->spectrum.plot, {".svg"}},
+                      {&args->spectrum.propagator, {".npy", ".scidac", ".lime"}}},
           .run = [args](Report& report) { run_spectrum(args->gauge, spectrum_of(*args), report); },
           .parallel = true};
 }

@@ -241,6 +241,8 @@ Command md_forces_command() {
                       {.name = "--time",
                        .help = "Also time a list build and a pass for forces only",
                        .value = &args->time}},
+          .inputs = {&args->input},
+          .outputs = {{&args->output, {".npy"}}},
           .run =
               [args](Report& report) {
                 (args->precision == "float" ? run_forces<float> : run_forces<double>)(*args,

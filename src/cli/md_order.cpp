@@ -115,6 +115,8 @@ Command md_order_command() {
                   {.name = "--launch",
                    .help = "Write the launch order, most urgent first",
                    .value = &args->launch}},
+      .inputs = {&args->input},
+      .outputs = {{&args->output, {".npy"}}},
       .run = [args](Report& report) { run(*args, report); }};
 }
 

@@ -140,6 +140,8 @@ Command md_schedule_command() {
                       {.name = "--plot",
                        .help = "An SVG of when the patches finish, with and without the order",
                        .value = &args->plot}},
+          .inputs = {&args->input},
+          .outputs = {{&args->plot, {".svg"}}},
           .run = [args](Report& report) { run_schedule(*args, report); }};
 }
 

@@ -54,12 +54,21 @@ struct Option {
   std::vector<std::string> choices{};
 };
 
+/// A file that a command writes, unless its path stays empty.
+struct Output {
+  const std::string* path;          ///< The variable of an option.
+  std::vector<std::string> endings; ///< Those of the formats that it can have, such as ".npy".
+};
+
 /// `tercet MODULE NAME ...`. The shell adds --help and --json.
 struct Command {
   std::string name;
   std::string summary;
   std::string example;
   std::vector<Option> options{};
+  /// The files that it reads, if it has outputs. The shell checks both before `run`.
+  std::vector<const std::string*> inputs{};
+  std::vector<Output> outputs{};
   std::function<void(Report&)> run;
   /// Whether all of `ranks()` run it, and the first writes its files. Otherwise it runs once.
   bool parallel = false;

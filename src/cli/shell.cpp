@@ -1,6 +1,7 @@
 #include "cli/shell.hpp"
 
 #include "cli/builtins.hpp"
+#include "cli/outputs.hpp"
 #include "cli/print.hpp"
 
 #include <tercet/core/error.hpp>
@@ -99,7 +100,12 @@ public:
 
     Report report;
     const Command& command = actions_.at(chosen);
-    job.run(command.parallel, [&] { command.run(report); });
+    job.run(command.parallel, [&] {
+      if (job.speaks()) {
+        check_outputs(command);
+      }
+      command.run(report);
+    });
     if (!job.speaks()) {
       return success;
     }
@@ -142,6 +148,7 @@ private:
 
 int run_shell(const std::vector<Module>& modules, int argc, const char* const* argv) {
   const Job job;
+  clean_up_on_signals();
   if (!job.speaks()) {
     std::cout.rdbuf(nullptr);
     std::cerr.rdbuf(nullptr);

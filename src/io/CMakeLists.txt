@@ -12,6 +12,7 @@ add_library(
   molden_sections.cpp
   npy.cpp
   npz.cpp
+  output_file.cpp
   pdb.cpp
   png.cpp
   slice.cpp

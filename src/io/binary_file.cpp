@@ -4,12 +4,9 @@
 
 #include <tercet/core/error.hpp>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <random>
 
 namespace tercet::io {
 
@@ -49,56 +46,6 @@ std::string InputFile::peek(std::int64_t offset, std::int64_t count) const {
   std::string bytes(std::min(count, size_ - offset), '\0');
   read(offset, std::ssize(bytes), bytes.data());
   return bytes;
-}
-
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  require(!fs::is_directory(path_, error), path_, ": cannot write: it is a folder");
-  if (fs::is_other(path_, error)) {
-    file_.reset(std::fopen(path_.c_str(), "wb"));
-  } else {
-    // Through a symbolic link, the file that it names is replaced.
-    const fs::path target = fs::exists(path_, error) ? fs::canonical(path_) : fs::path(path_);
-    target_ = target;
-    temporary_ =
-        target.parent_path() / (".tercet-" + std::to_string(std::random_device()()) + ".partial");
-    file_.reset(std::fopen(temporary_.c_str(), "wbx"));
-  }
-  check(file_ != nullptr);
-}
-
-OutputFile::OutputFile(std::string path, const std::string& temporary)
-    : path_(std::move(path)), file_(std::fopen(temporary.c_str(), "r+b"), std::fclose) {
-  check(file_ != nullptr);
-}
-
-OutputFile::~OutputFile() {
-  if (!temporary_.empty()) {
-    std::remove(temporary_.c_str());
-  }
-}
-
-void OutputFile::append(std::string_view bytes) {
-  check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
-}
-
-void OutputFile::seek(std::int64_t offset) {
-  check(fseeko(file_.get(), offset, SEEK_SET) == 0);
-}
-
-void OutputFile::commit() {
-  // Pipes and devices answer fsync with EINVAL.
-  check(std::fflush(file_.get()) == 0 && (fsync(fileno(file_.get())) == 0 || errno == EINVAL));
-  check(std::fclose(file_.release()) == 0);
-  check(temporary_.empty() || std::rename(temporary_.c_str(), target_.c_str()) == 0);
-  temporary_.clear();
-}
-
-void OutputFile::check(bool succeeded) const {
-  if (!succeeded) {
-    fail(path_, ": cannot write: ", std::generic_category().message(errno));
-  }
 }
 
 std::uint64_t integer_of(std::string_view bytes, bool big_endian) {

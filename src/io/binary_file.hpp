@@ -34,37 +34,6 @@ private:
   std::int64_t size_ = 0;
 };
 
-/// Writes under a temporary name. Until `commit`, an existing file stays as it was.
-class OutputFile {
-public:
-  explicit OutputFile(std::string path);
-
-  /// Joins in writing another process's file, which that process names or removes.
-  OutputFile(std::string path, const std::string& temporary);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
-
-  void append(std::string_view bytes);
-
-  /// Makes `append` go on at a byte.
-  void seek(std::int64_t offset);
-
-  /// The name until `commit`; empty for a device or pipe.
-  [[nodiscard]] const std::string& temporary() const { return temporary_; }
-
-  /// Gives the finished file its name.
-  void commit();
-
-private:
-  void check(bool succeeded) const;
-
-  std::string path_;
-  std::string target_;
-  std::string temporary_; // empty for a device or pipe, which is written directly
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
-};
-
 /// The unsigned integer that `bytes` hold.
 std::uint64_t integer_of(std::string_view bytes, bool big_endian);
 

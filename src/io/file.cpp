@@ -1,6 +1,6 @@
 #include "io/file.hpp"
 
-#include "io/binary_file.hpp"
+#include "io/output_file.hpp"
 
 #include <tercet/core/error.hpp>
 

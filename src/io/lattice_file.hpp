@@ -6,6 +6,7 @@
 #include "io/binary_file.hpp"
 #include "io/lattice_checksum.hpp"
 #include "io/lattice_links.hpp"
+#include "io/output_file.hpp"
 
 #include <functional>
 #include <optional>

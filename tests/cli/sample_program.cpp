@@ -1,7 +1,12 @@
 // The shell around a module whose results the tests control, failed checks included.
 
 #include "cli/shell.hpp"
+#include "io/file.hpp"
+#include "io/output_file.hpp"
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <cstdlib>
 #include <stdexcept>
 
@@ -32,6 +37,44 @@ void echo(const Arguments& args, Report& report) {
   }
 }
 
+struct CopyArguments {
+  std::string input;
+  std::string output;
+  std::string plot;
+  int signal = 0;
+  std::int64_t size_limit = 0;
+};
+
+void copy(const CopyArguments& args) {
+  if (const auto limit = static_cast<rlim_t>(args.size_limit); limit > 0) {
+    const rlimit small{limit, limit};
+    setrlimit(RLIMIT_FSIZE, &small);
+  }
+  tercet::io::OutputFile file(args.output);
+  file.append(tercet::io::read_file(args.input));
+  if (args.signal != 0) {
+    std::raise(args.signal);
+  }
+  file.commit();
+}
+
+Command copy_command(CopyArguments& args) {
+  return {.name = "copy",
+          .summary = "Copy a file",
+          .example = "tercet sample copy a b",
+          .options = {{"IN", "Any file", &args.input, true},
+                      {"OUT", "Its copy", &args.output, true},
+                      {"--plot", "Another output", &args.plot},
+                      {"--signal", "Is raised halfway", &args.signal},
+                      {"--size-limit", "Of files, in bytes", &args.size_limit}},
+          .inputs = {&args.input},
+          .outputs = {{&args.output, {".npy"}}, {&args.plot, {".svg"}}},
+          .run = [&](Report& report) {
+            copy(args);
+            report.set("copied", true);
+          }};
+}
+
 std::vector<DemoRow> demo() {
   const char* error = std::getenv("SAMPLE_ERROR");
   return {{"sample", "1 item", 2, error != nullptr ? std::stod(error) : 0, 1e-6}};
@@ -41,6 +84,7 @@ std::vector<DemoRow> demo() {
 
 int main(int argc, char** argv) {
   Arguments args;
+  CopyArguments copy_args;
   const Command command{
       .name = "echo",
       .summary = "Repeat the arguments",
@@ -61,5 +105,7 @@ int main(int argc, char** argv) {
                                                    {"computes", "", 2, 1, 6e9},
                                                    {"uncounted", "", 2}};
                     }};
-  return run_shell({{"sample", "A module for tests", {command}, demo, bench}}, argc, argv);
+  return run_shell(
+      {{"sample", "A module for tests", {command, copy_command(copy_args)}, demo, bench}}, argc,
+      argv);
 }

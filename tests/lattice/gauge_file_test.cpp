@@ -99,9 +99,11 @@ TEST_CASE("a gauge field passes through every format unchanged") {
   }
   CHECK(numbers_in(folder, path) == flux_links());
   CHECK(read_bytes(path).ends_with("END_HEADER\n" + payload_of<double>(flux_links())));
-  run_lattice({"convert", path, path, "--format", "ildg", "--bits", "32"});
-  check_flux(path, "ildg", 1e-7);
-  CHECK(run_lattice({"info", path}).number("/bits") == 32);
+  check_bad_input({"convert", path, path, "--format", "ildg"}, "it is the input");
+  const std::string single = folder.path("single");
+  run_lattice({"convert", path, single, "--format", "ildg", "--bits", "32"});
+  check_flux(single, "ildg", 1e-7);
+  CHECK(run_lattice({"info", single}).number("/bits") == 32);
 }
 
 TEST_CASE("gauge files are read as other codes and editors save them") {
@@ -135,8 +137,8 @@ TEST_CASE("a damaged gauge file is refused, and an existing output stays") {
     check_bad_input({"convert", folder.write("bad", bytes), out}, message);
   };
   const std::string nersc = nersc_file();
-  run_lattice({"convert", folder.write("bad", nersc), folder.path("bad"), "--format", "scidac"});
-  const std::string scidac = read_bytes(folder.path("bad"));
+  run_lattice({"convert", folder.write("bad", nersc), folder.path("good.scidac")});
+  const std::string scidac = read_bytes(folder.path("good.scidac"));
   for (const std::string& bytes : {nersc, scidac, milc_file(false)}) {
     check(with_flipped_bit(bytes), "has the checksum");
     for (const std::size_t size : {std::size_t{3}, std::size_t{50}, bytes.size() - 1000}) {
@@ -168,7 +170,7 @@ TEST_CASE("a damaged gauge file is refused, and an existing output stays") {
 TEST_CASE("lattice convert refuses an output that it cannot write") {
   const ScratchFolder folder;
   const std::string path = folder.write("flux", nersc_file());
-  check_bad_input({"convert", path, folder.path("out.txt")}, "or else --format");
+  check_bad_input({"convert", path, folder.path("out.dat")}, "or else --format");
   check_bad_input({"convert", path, folder.path("absent/out.npy")}, "cannot write");
   check_bad_input({"convert", path, folder.path("out.npy"), "--field", "1"}, "from 0 to 0");
   check_bad_input({"info", folder.path("absent")}, "cannot open");

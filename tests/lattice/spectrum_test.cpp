@@ -173,6 +173,7 @@ TEST_CASE("lattice spectrum refuses bad arguments") {
   for (const auto& [options, message] : cases) {
     check_bad_input(spectrum_words(gauge, options), message);
   }
+  check_bad_input(spectrum_words(gauge, "--mass 1", {"--propagator", gauge}), "it is the input");
   check_bad_input(spectrum_words(gauge, "--mass 1", {"--plot", folder.path("no/m.svg")}), "m.svg");
   check_bad_input(spectrum_words(unit_links(folder, "odd.npy", {4, 2, 2, 3}), "--mass 1"),
                   "expected even extents");
