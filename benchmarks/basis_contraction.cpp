@@ -158,7 +158,7 @@ void compare(const char* path) {
 
 int main(int argc, char** argv) {
   try {
-    tercet::cli::Job().run(false, [&] {
+    tercet::cli::Job(true).run(false, [&] {
       for (int i = 1; i < argc; ++i) {
         tercet::grid::detail::compare(argv[i]);
       }

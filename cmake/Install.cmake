@@ -16,7 +16,7 @@ endif()
 # Debian's packages lie in the build tree, so those needed later are installed too, with their
 # licences.
 set(tercet_bundled ${tercet_debian_packages})
-list(FILTER tercet_bundled INCLUDE REGEX "^(Kokkos|libzip)$")
+list(FILTER tercet_bundled INCLUDE REGEX "^(Kokkos|libzip|pugixml)$")
 foreach(package IN LISTS tercet_bundled)
   install(DIRECTORY "${TERCET_DEPENDENCY_DIR}/debian/${package}/usr" USE_SOURCE_PERMISSIONS
           DESTINATION "${tercet_bundle_dir}/${package}" REGEX "/man$" EXCLUDE)
@@ -79,6 +79,7 @@ endblock()
 write_basic_package_version_file(package/TercetConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/TercetConfig.cmake"
               "${PROJECT_BINARY_DIR}/package/TercetConfigVersion.cmake"
+              "${tercet_package_source}/TercetDropIn.cmake"
               "${tercet_package_source}/TercetFortran.cmake"
         DESTINATION "${tercet_package_dir}")
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")

@@ -109,6 +109,10 @@ macro(tercet_debian_libzip out_failure)
                       "?name(^libzip[0-9]+$)")
 endmacro()
 
+macro(tercet_debian_pugixml out_failure)
+  tercet_debian_plain(pugixml ${out_failure} "${tercet_debian_suite}" libpugixml-dev libpugixml1v5)
+endmacro()
+
 macro(tercet_debian_Catch2 out_failure)
   string(REPLACE bookworm bookworm-backports dep_suite "${tercet_debian_suite}")
   tercet_debian_plain(Catch2 ${out_failure} "${dep_suite}" libcatch2-dev)

@@ -4,7 +4,27 @@
 #include <tercet/core/views.hpp>
 
 namespace tercet::detail {
+
+struct StagingBuffer {
+  PinnedView<std::byte> pinned;
+};
+
 namespace {
+
+/// Pinning is slow, so the ranks keep one short buffer, and a long array passes through in pieces.
+std::span<std::byte> staging_buffer(Transport& transport) {
+  if (!transport.staging) {
+    transport.staging = std::make_shared<StagingBuffer>(
+        StagingBuffer{allocate_pinned<std::byte>("tercet::ranks::staging", std::size_t{4} << 20U)});
+    // The caller's Ranks may outlive Kokkos, but no View may.
+    Kokkos::push_finalize_hook([buffer = std::weak_ptr(transport.staging)] {
+      if (const auto alive = buffer.lock()) {
+        alive->pinned = {};
+      }
+    });
+  }
+  return {transport.staging->pinned.data(), transport.staging->pinned.size()};
+}
 
 /// Device memory, with a pinned twin if the transport cannot take it.
 struct Box {
@@ -45,12 +65,11 @@ void sum_numbers(const ExecutionSpace& exec, const Ranks& ranks, const View<Real
     exec.fence(label);
     return transport.reduce({kind, numbers.data(), numbers.size(), on_gpu});
   }
-  // Pinning is slow, so a long array passes through a short buffer.
-  constexpr std::size_t piece = std::size_t{1} << 19U;
-  const auto pinned = allocate_pinned<Real>(label, std::min(piece, numbers.size()));
+  const std::span<std::byte> pinned = staging_buffer(transport);
+  const std::size_t piece = pinned.size() / sizeof(Real);
   for (std::size_t first = 0; first < numbers.size(); first += piece) {
     const View<Real*> part(numbers.data() + first, std::min(piece, numbers.size() - first));
-    const HostSpan<Real> host(pinned.data(), part.size());
+    const HostSpan<Real> host(reinterpret_cast<Real*>(pinned.data()), part.size());
     Kokkos::deep_copy(exec, host, part);
     exec.fence(label);
     transport.reduce({kind, host.data(), host.size()});

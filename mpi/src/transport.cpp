@@ -91,12 +91,17 @@ public:
     alarm_tag_ = 1 - alarm_tag_; // the previous rank may be one call ahead
     MPI_Irecv(nullptr, 0, MPI_BYTE, (rank + size - 1) % size, alarm_tag_, control_, &alarm_);
     std::optional<std::string> failure;
+    bool lacks_memory = false;
     try {
       work();
     } catch (const Alarmed&) {
       failure = "";
+    } catch (const OutOfMemory& error) {
+      failure = error.what();
+      lacks_memory = true;
     } catch (const std::bad_alloc&) {
       failure = "out of memory";
+      lacks_memory = true;
     } catch (const std::exception& error) {
       failure = error.what();
     } catch (...) {
@@ -105,7 +110,7 @@ public:
     guarding_ = false;
     if (any_failed(failure.has_value())) {
       clear_away();
-      throw_first(failure.value_or(""));
+      throw_first(failure.value_or(""), lacks_memory);
     }
   }
 
@@ -256,12 +261,19 @@ private:
     MPI_Comm_dup(control_, &data_);
   }
 
-  /// The text of the lowest rank that has one.
-  [[noreturn]] void throw_first(const std::string& text) const {
+  /// Throws the error of the lowest rank that has one.
+  [[noreturn]] void throw_first(const std::string& text, bool lacks_memory) const {
     const std::vector<std::string> texts = gather_on(control_, size, text);
-    const auto first = std::ranges::find_if_not(texts, &std::string::empty) - texts.begin();
+    const auto first =
+        static_cast<int>(std::ranges::find_if_not(texts, &std::string::empty) - texts.begin());
     require(first < size, "a rank failed without a message");
-    detail::fail(texts[first], first == 0 ? "" : " (on rank " + std::to_string(first) + ')');
+    const std::string message =
+        texts[first] + (first == 0 ? "" : " (on rank " + std::to_string(first) + ')');
+    MPI_Bcast(&lacks_memory, 1, MPI_C_BOOL, first, control_);
+    if (lacks_memory) {
+      throw OutOfMemory(message);
+    }
+    throw Error(message);
   }
 
   MPI_Comm control_ = MPI_COMM_NULL; // for alarms and votes

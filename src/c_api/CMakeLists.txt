@@ -1,5 +1,6 @@
 # CP2K's view of the grid module, which the program shares with the two libraries.
-add_library(tercet_cp2k_adapter STATIC EXCLUDE_FROM_ALL cp2k_arguments.cpp host_plan.cpp)
+add_library(tercet_cp2k_adapter STATIC EXCLUDE_FROM_ALL cp2k_arguments.cpp cp2k_validation.cpp
+                                                        host_plan.cpp)
 target_include_directories(tercet_cp2k_adapter PUBLIC .. include)
 target_link_libraries(tercet_cp2k_adapter PUBLIC Tercet::grid)
 set_target_properties(tercet_cp2k_adapter PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
@@ -27,7 +28,8 @@ function(tercet_add_c_library name)
     list(JOIN names "\n_" names)
     file(CONFIGURE OUTPUT ${name}.list CONTENT "_${names}\n")
     target_link_options(${target} PRIVATE
-                        "LINKER:-exported_symbols_list,${CMAKE_CURRENT_BINARY_DIR}/${name}.list")
+                        "LINKER:-exported_symbols_list,${CMAKE_CURRENT_BINARY_DIR}/${name}.list"
+                        "LINKER:-U,_grid_library_get_config")
   else()
     # It stays loaded after dlclose, because its exit handler ends Kokkos.
     target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
@@ -37,6 +39,8 @@ function(tercet_add_c_library name)
 endfunction()
 
 tercet_add_c_library(cp2k)
+include("${PROJECT_SOURCE_DIR}/cmake/package/TercetDropIn.cmake")
+tercet_force_link(tercet_cp2k)
 tercet_add_c_library(c calls.cpp lattice.cpp md_sched.cpp)
 target_link_libraries(tercet_c PRIVATE Tercet::lattice Tercet::md_sched)
 set_target_properties(tercet_c PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})

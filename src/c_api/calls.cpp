@@ -6,7 +6,6 @@
 
 #include <cstdio>
 #include <map>
-#include <mutex>
 #include <utility>
 
 namespace tercet::c_api {
@@ -14,7 +13,6 @@ namespace {
 
 /// Never destroyed, because a program may free its handles in an exit handler that runs after ours.
 struct Handles {
-  std::mutex one_call;
   std::map<const void*, std::unique_ptr<Object>> objects;
   bool end_with_kokkos = false;
 };
@@ -32,7 +30,7 @@ int guarded(const char* function, const std::function<void()>& body) noexcept {
     return status;
   };
   try {
-    const std::scoped_lock lock(handles().one_call);
+    const std::scoped_lock lock(one_call());
     body();
     return TERCET_SUCCESS;
   } catch (const NotConverged& error) {

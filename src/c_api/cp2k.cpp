@@ -1,6 +1,7 @@
 #include <tercet/cp2k.h>
 
 #include "c_api/cp2k_arguments.hpp"
+#include "c_api/cp2k_validation.hpp"
 #include "c_api/host_plan.hpp"
 #include "c_api/kokkos_life.hpp"
 
@@ -17,10 +18,25 @@
 #include <string_view>
 #include <utility>
 
+/// CP2K's &GRID settings, laid out as in its releases 9.1 to 2026.2.
+struct GridLibraryConfig {
+  int backend;
+  bool validate;
+  bool apply_cutoff;
+};
+
+/// CP2K defines it. In any other program its address is null.
+extern "C" [[gnu::weak]] GridLibraryConfig grid_library_get_config();
+
 namespace tercet::cp2k {
 namespace {
 
 using detail::require;
+
+bool is_switched_on(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
 
 struct List {
   grid::TaskList tasks;
@@ -61,6 +77,20 @@ public:
     tallies_[function].seconds += time.count();
   }
 
+  [[nodiscard]] bool validates() const {
+    return validates_ || (grid_library_get_config != nullptr && grid_library_get_config().validate);
+  }
+
+  void count_validation(double error) {
+    if (validated_calls_++ == 0) {
+      std::atexit([] {
+        std::fprintf(stderr, "Tercet: %ld calls agree with the serial reference within %.1e\n",
+                     get().validated_calls_, get().largest_error_);
+      });
+    }
+    largest_error_ = std::max(largest_error_, error);
+  }
+
 private:
   struct Tally {
     long calls = 0;
@@ -68,8 +98,7 @@ private:
   };
 
   Process() {
-    const char* wanted = std::getenv("TERCET_CP2K_SUMMARY");
-    if (wanted != nullptr && *wanted != '\0' && std::string_view(wanted) != "0") {
+    if (is_switched_on("TERCET_CP2K_SUMMARY")) {
       std::atexit([] { get().print_summary(); });
     }
   }
@@ -84,11 +113,15 @@ private:
   std::map<const void*, std::unique_ptr<List>> lists_;
   std::map<std::string, Tally> tallies_;
   bool running_ = false;
+  bool validates_ = is_switched_on("TERCET_CP2K_VALIDATE");
+  long validated_calls_ = 0;
+  double largest_error_ = 0;
 };
 
 /// Runs the body of a C function, which has no way to report an error.
 template <class Body>
 void run(const char* function, const Body& body) noexcept {
+  const std::scoped_lock lock(c_api::one_call());
   try {
     const auto start = std::chrono::steady_clock::now();
     Process& process = Process::get();
@@ -198,8 +231,12 @@ void grid_collocate_task_list(const void* task_list, int func, int nlevels, cons
     List& list = process.find(task_list);
     const auto levels = grids_of<double>(list, nlevels, npts_local, grids);
     if (list.plan) {
-      list.plan->collocate(static_cast<grid::Func>(func), values_of("pab_blocks", pab_blocks),
-                           levels);
+      const auto function = static_cast<grid::Func>(func);
+      const std::span<const double> density = values_of("pab_blocks", pab_blocks);
+      list.plan->collocate(function, density, levels);
+      if (process.validates()) {
+        process.count_validation(validate_collocate(list.tasks, function, density, levels));
+      }
       return;
     }
     for (const std::span<double> level : levels) {
@@ -221,10 +258,14 @@ void grid_integrate_task_list(const void* task_list, bool compute_tau, int natom
     const std::span<double> stress(virial, virial != nullptr ? 9 : 0);
     if (list.plan) {
       const bool derivatives = forces != nullptr || virial != nullptr;
-      list.plan->integrate(compute_tau ? grid::Func::tau : grid::Func::density,
-                           grids_of<const double>(list, nlevels, npts_local, grids),
-                           derivatives ? values_of("pab_blocks", pab_blocks) : std::span<double>(),
-                           matrix, gradient, stress);
+      const grid::Func func = compute_tau ? grid::Func::tau : grid::Func::density;
+      const auto levels = grids_of<const double>(list, nlevels, npts_local, grids);
+      const auto density = derivatives ? values_of("pab_blocks", pab_blocks) : std::span<double>();
+      list.plan->integrate(func, levels, density, matrix, gradient, stress);
+      if (process.validates()) {
+        process.count_validation(
+            validate_integrate(list.tasks, func, levels, density, matrix, gradient, stress));
+      }
       return;
     }
     for (const std::span<double> result : {matrix, gradient, stress}) {

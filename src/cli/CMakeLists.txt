@@ -9,7 +9,7 @@ endif()
 set_target_properties(tercet_machine PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(tercet_machine)
 
-add_library(tercet_shell STATIC builtins.cpp outputs.cpp print.cpp shell.cpp)
+add_library(tercet_shell STATIC builtins.cpp inputs.cpp outputs.cpp print.cpp shell.cpp)
 target_link_libraries(tercet_shell PUBLIC tercet_io tercet_machine
                       PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 tercet_set_host_build_options(tercet_shell)

@@ -207,9 +207,9 @@ Outcome replay_task(const std::string& path) {
   return outcome;
 }
 
-Outcome replay(const std::string& path, bool single) {
+Outcome replay(const std::string& path, const std::string& format, bool single) {
   try {
-    if (io::lower_case(path).ends_with(".npz")) {
+    if (format.empty() ? io::lower_case(path).ends_with(".npz") : format == "npz") {
       return single ? CaseReplay<float>(path).run() : CaseReplay<double>(path).run();
     }
     detail::require(!single, "--precision float needs an .npz case; a single product is in double");
@@ -225,6 +225,7 @@ Outcome replay(const std::string& path, bool single) {
 Command grid_replay_command() {
   struct Arguments {
     std::vector<std::string> files;
+    std::string format;
     std::string precision = "double";
   };
   const auto args = std::make_shared<Arguments>();
@@ -239,7 +240,7 @@ Command grid_replay_command() {
                  "passed"}};
     for (const std::string& path : args->files) {
       progress("Replaying " + path);
-      const Outcome result = replay(path, single);
+      const Outcome result = replay(path, args->format, single);
       const double tolerance = result.tolerance;
       const double derivative_tolerance = result.derivative_tolerance;
       const bool passed = result.grid.within(tolerance) && result.hab.within(tolerance) &&
@@ -263,10 +264,15 @@ Command grid_replay_command() {
                        .help = "Task lists (.npz) or single products (.task)",
                        .value = &args->files,
                        .required = true},
+                      {.name = "--format",
+                       .help = "Of the files, where their names do not tell",
+                       .value = &args->format,
+                       .choices = {"npz", "task"}},
                       {.name = "--precision",
                        .help = "Of the grids and matrices",
                        .value = &args->precision,
                        .choices = {"double", "float"}}},
+          .inputs = {&args->files},
           .run = run,
           .parallel = true};
 }

@@ -16,6 +16,7 @@ namespace md = md_sched;
 
 struct ScheduleArguments {
   std::string input;
+  std::string format;
   std::string two_away;
   std::string plot;
   md::PatchOptions patches;
@@ -87,7 +88,7 @@ void run_schedule(const ScheduleArguments& args, Report& report) {
     options.two_away[d] = args.two_away.find("abc"[d]) != std::string::npos;
   }
   progress("Reading " + args.input);
-  const io::Structure structure = io::read_structure(args.input);
+  const io::Structure structure = io::read_structure(args.input, args.format);
   std::string plot;
   try {
     plot = schedule(structure, args, options, report);
@@ -111,6 +112,10 @@ Command md_schedule_command() {
                        .help = "A PDB, GRO or (extended) XYZ file, gzipped or not",
                        .value = &args->input,
                        .required = true},
+                      {.name = "--format",
+                       .help = "Of the structure, where its name does not tell",
+                       .value = &args->format,
+                       .choices = {"pdb", "gro", "xyz"}},
                       {.name = "--cutoff",
                        .help = "The range of the interaction, in Å",
                        .value = &args->patches.cutoff,

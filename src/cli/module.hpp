@@ -54,6 +54,9 @@ struct Option {
   std::vector<std::string> choices{};
 };
 
+/// The variable of an option that names a file to read, or several.
+using Input = std::variant<const std::string*, const std::vector<std::string>*>;
+
 /// A file that a command writes, unless its path stays empty.
 struct Output {
   const std::string* path;          ///< The variable of an option.
@@ -66,8 +69,8 @@ struct Command {
   std::string summary;
   std::string example;
   std::vector<Option> options{};
-  /// The files that it reads, if it has outputs. The shell checks both before `run`.
-  std::vector<const std::string*> inputs{};
+  /// The shell checks the inputs and outputs before `run`.
+  std::vector<Input> inputs{};
   std::vector<Output> outputs{};
   std::function<void(Report&)> run;
   /// Whether all of `ranks()` run it, and the first writes its files. Otherwise it runs once.

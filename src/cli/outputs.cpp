@@ -1,5 +1,6 @@
 #include "cli/outputs.hpp"
 
+#include "cli/inputs.hpp"
 #include "io/output_file.hpp"
 #include "io/text_reader.hpp"
 
@@ -59,9 +60,9 @@ void check_outputs(const Command& command) {
     }
     check_ending(output);
     io::require_writable(path);
-    for (const std::string* input : command.inputs) {
-      require(input->empty() || !overwrites(path, *input), path,
-              ": expected a file of its own, but it is the input ", *input);
+    for (const std::string& input : input_paths(command)) {
+      require(!overwrites(path, input), path, ": expected a file of its own, but it is the input ",
+              input);
     }
     for (const std::string& other : earlier) {
       require(!overwrites(path, other), path, ": expected a file of its own, but it is the output ",

@@ -1,6 +1,7 @@
 #include "cli/shell.hpp"
 
 #include "cli/builtins.hpp"
+#include "cli/inputs.hpp"
 #include "cli/outputs.hpp"
 #include "cli/print.hpp"
 
@@ -11,6 +12,7 @@
 
 #include <iostream>
 #include <map>
+#include <set>
 
 namespace tercet::cli {
 namespace {
@@ -35,6 +37,12 @@ std::string without_leading_zeros(std::string word) {
     word.erase(first, 1);
   }
   return word;
+}
+
+bool is_number(const std::string& word) {
+  char* end = nullptr;
+  std::strtod(word.c_str(), &end);
+  return *end == '\0';
 }
 
 /// Binds an option to the variable that receives it.
@@ -77,33 +85,59 @@ public:
     }
   }
 
-  int run(const Job& job, int argc, const char* const* argv) {
+  /// Prints nothing, since it is not yet known which rank speaks.
+  void parse(const std::vector<std::string>& arguments) {
+    std::vector<std::string> words = with_lists_ended(arguments);
+    std::ranges::reverse(words); // as CLI11 wants them
     try {
-      app_.parse(argc, argv);
+      app_.parse(words);
     } catch (const CLI::Success& help_or_version) {
-      return app_.exit(help_or_version);
+      std::ostringstream text;
+      app_.exit(help_or_version, text);
+      help_ = text.str();
+      return;
     } catch (const CLI::ParseError& error) {
-      complain(error.what());
-      std::cerr << "Run with --help for the options and an example.\n";
-      return bad_input;
+      parse_error_ = error.what();
+      return;
     }
-
     const CLI::App* chosen = &app_;
     while (!chosen->get_subcommands().empty()) {
       chosen = chosen->get_subcommands().front();
     }
-    if (!actions_.contains(chosen)) {
+    if (actions_.contains(chosen)) {
+      command_ = &actions_.at(chosen);
+    }
+  }
+
+  /// False for --help, --version, and commands such as `info` that take nothing and run once.
+  [[nodiscard]] bool has_arguments() const {
+    return help_.empty() &&
+           (command_ == nullptr || command_->parallel || !command_->options.empty());
+  }
+
+  int run(const Job& job) const {
+    if (!help_.empty()) {
+      std::cout << help_;
+      return success;
+    }
+    if (!parse_error_.empty()) {
+      complain(parse_error_);
+      std::cerr << "Run with --help for the options and an example.\n";
+      return bad_input;
+    }
+    if (command_ == nullptr) {
       complain("expected a command");
       std::cerr << app_.help();
       return bad_input;
     }
 
     Report report;
-    const Command& command = actions_.at(chosen);
+    const Command& command = *command_;
     job.run(command.parallel, [&] {
       if (job.speaks()) {
         check_outputs(command);
       }
+      check_inputs_are_shared(command);
       command.run(report);
     });
     if (!job.speaks()) {
@@ -119,6 +153,34 @@ public:
   }
 
 private:
+  /// Ends each list of numbers with "--" where another word follows. CLI11 would otherwise take the
+  /// file in `--shape 8 8 8 FILE` for a fourth number.
+  [[nodiscard]] std::vector<std::string>
+  with_lists_ended(const std::vector<std::string>& arguments) const {
+    std::vector<std::string> words;
+    const CLI::App* app = &app_;
+    int numbers = -1; // of the list so far; negative outside one
+    for (const std::string& word : arguments) {
+      if (numbers >= 0 && is_number(word)) {
+        ++numbers;
+      } else {
+        if (numbers > 0 && !word.starts_with('-')) {
+          words.emplace_back("--");
+        }
+        const std::size_t equals = word.find('=');
+        const bool starts_list =
+            word.starts_with('-') &&
+            number_lists_.contains(app->get_option_no_throw(word.substr(0, equals)));
+        numbers = !starts_list ? -1 : equals == std::string::npos ? 0 : 1;
+        const auto named =
+            app->get_subcommands([&](const CLI::App* a) { return a->check_name(word); });
+        app = named.empty() ? app : named.front();
+      }
+      words.push_back(word);
+    }
+    return words;
+  }
+
   void describe(CLI::App& app, const std::string& example) {
     app.add_flag("--json", json_, "Print the result as JSON");
     app.footer("Example:\n  " + example);
@@ -130,6 +192,10 @@ private:
     for (const Option& option : command.options) {
       CLI::Option* added = std::visit(AddOption{app, option}, option.value);
       added->required(option.required);
+      if (std::holds_alternative<std::vector<int>*>(option.value) ||
+          std::holds_alternative<std::vector<double>*>(option.value)) {
+        number_lists_.insert(added);
+      }
       if (!option.choices.empty()) {
         added->check(CLI::IsMember(option.choices));
       }
@@ -141,13 +207,22 @@ private:
 
   CLI::App app_{"Grid, lattice and MD scheduling kernels on Kokkos", "tercet"};
   std::map<const CLI::App*, Command> actions_;
+  std::set<const CLI::Option*> number_lists_;
   bool json_ = false;
+
+  // What `parse` found: one of these, or none.
+  std::string help_;
+  std::string parse_error_;
+  const Command* command_ = nullptr;
 };
 
 } // namespace
 
 int run_shell(const std::vector<Module>& modules, int argc, const char* const* argv) {
-  const Job job;
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  Shell shell(modules);
+  shell.parse(arguments);
+  const Job job(shell.has_arguments());
   clean_up_on_signals();
   if (!job.speaks()) {
     std::cout.rdbuf(nullptr);
@@ -155,14 +230,15 @@ int run_shell(const std::vector<Module>& modules, int argc, const char* const* a
   }
   int status = bad_input;
   try {
-    status = Shell(modules).run(job, argc, argv);
+    job.require_same(arguments);
+    status = shell.run(job);
   } catch (const std::bad_alloc&) {
     complain("out of memory");
   } catch (const std::exception& error) {
     complain(error.what());
   }
   std::cout.flush();
-  return job.speaks() ? status : success;
+  return job.shared_status(status);
 }
 
 } // namespace tercet::cli

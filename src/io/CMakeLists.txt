@@ -20,7 +20,7 @@ add_library(
   text_reader.cpp
   xyz.cpp)
 target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
-target_link_libraries(tercet_io PRIVATE libzip::zip ZLIB::ZLIB)
+target_link_libraries(tercet_io PRIVATE libzip::zip pugixml::pugixml ZLIB::ZLIB)
 tercet_set_host_build_options(tercet_io)
 
 # One unit, since these files share their headers.

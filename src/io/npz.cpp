@@ -1,5 +1,6 @@
 #include "io/npz.hpp"
 
+#include "io/file.hpp"
 #include "io/npy.hpp"
 
 #include <tercet/core/error.hpp>
@@ -14,14 +15,21 @@ namespace {
 using tercet::detail::fail;
 using tercet::detail::require;
 
-zip* open_archive(const std::string& path) {
-  int code = 0;
-  zip* archive = zip_open(path.c_str(), ZIP_RDONLY, &code);
+/// A pipe cannot seek, so its bytes are read into `piped`, which must outlive the archive.
+zip* open_archive(const std::string& path, std::string& piped) {
+  zip_error_t error;
+  zip_error_init(&error);
+  std::error_code ignored;
+  const bool is_pipe = std::filesystem::is_fifo(path, ignored);
+  piped = is_pipe ? read_file(path) : "";
+  zip_source_t* source = is_pipe ? zip_source_buffer_create(piped.data(), piped.size(), 0, &error)
+                                 : zip_source_file_create(path.c_str(), 0, -1, &error);
+  zip* archive = source != nullptr ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr;
+  const std::string cause = zip_error_strerror(&error);
+  const int code = zip_error_code_zip(&error);
+  zip_error_fini(&error);
   if (archive == nullptr) {
-    zip_error_t error;
-    zip_error_init_with_code(&error, code);
-    const std::string cause = zip_error_strerror(&error);
-    zip_error_fini(&error);
+    zip_source_free(source);
     fail(path, ": cannot open as an .npz archive: ", cause,
          code == ZIP_ER_NOZIP ? " (or one whose end is missing)" : "");
   }
@@ -43,7 +51,9 @@ zip_int64_t locate(zip* archive, const std::string& name) {
 
 } // namespace
 
-Npz::Npz(std::string path) : path_(std::move(path)), archive_(open_archive(path_), zip_discard) {}
+Npz::Npz(std::string path)
+    : path_(std::move(path)), piped_(std::make_unique<std::string>()),
+      archive_(open_archive(path_, *piped_), zip_discard) {}
 
 bool Npz::contains(const std::string& name) const {
   return locate(archive_.get(), name) >= 0;
@@ -55,7 +65,7 @@ Array Npz::array(const std::string& name) const {
   require(index >= 0 && zip_stat_index(archive_.get(), index, 0, &entry) == 0, path_,
           ": expected an array named '", name, "', but there is none");
   const std::string place = path_ + ": array '" + name + "'";
-  const auto file_size = std::filesystem::file_size(path_);
+  const auto file_size = piped_->empty() ? std::filesystem::file_size(path_) : piped_->size();
   require(entry.comp_size <= file_size, place, ": the directory claims ", entry.comp_size,
           " bytes, but the file has ", file_size);
   require(entry.comp_method != ZIP_CM_STORE || entry.size == entry.comp_size, place,

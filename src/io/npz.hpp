@@ -28,6 +28,7 @@ public:
 
 private:
   std::string path_;
+  std::unique_ptr<std::string> piped_; // the whole archive, if it came through a pipe
   std::unique_ptr<zip, void (*)(zip*)> archive_;
 };
 

@@ -17,8 +17,9 @@ struct Structure {
   std::array<bool, 3> periodic{}; ///< Along a, b and c.
 };
 
-/// Reads a PDB, GRO or XYZ file, gzipped or not. The file name tells the format.
-Structure read_structure(const std::string& path);
+/// Reads a PDB, GRO or XYZ file, gzipped or not. `format` is "pdb", "gro" or "xyz"; if it is
+/// empty, the file's name tells it.
+Structure read_structure(const std::string& path, const std::string& format = "");
 
 /// Reads the ATOM, HETATM and CRYST1 records of PDB text. `name` starts each message.
 Structure parse_pdb(const std::string& name, std::string_view text);

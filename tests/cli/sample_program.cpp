@@ -20,6 +20,7 @@ struct Arguments {
   int count = 3;
   std::optional<double> scale;
   bool loud = false;
+  std::vector<int> list;
   double bytes = 4e9;
 };
 
@@ -29,6 +30,9 @@ void echo(const Arguments& args, Report& report) {
   report.set("the_count", args.count);
   report.set("scale", args.scale ? Value(*args.scale) : Value());
   report.set("loud", args.loud);
+  if (!args.list.empty()) {
+    report.set("last", args.list.back());
+  }
   report.set_table("rows", {{"name", {"seconds", "time"}}, {{"é", Seconds{0.0025}}}});
   if (args.outcome == "fail") {
     report.fail("as asked");
@@ -96,6 +100,7 @@ int main(int argc, char** argv) {
                    .choices = {"pass", "fail", "throw"}},
                   {.name = "-n,--count", .help = "An integer", .value = &args.count},
                   {.name = "--scale", .help = "A real", .value = &args.scale},
+                  {.name = "--list", .help = "Integers", .value = &args.list},
                   {.name = "--loud", .help = "A flag", .value = &args.loud}},
       .run = [&](Report& report) { echo(args, report); }};
   const Bench bench{.example = "tercet bench sample --bytes 1e9",

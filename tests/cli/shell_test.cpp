@@ -41,6 +41,19 @@ TEST_CASE("options reach the command, and JSON keeps their types") {
   CHECK(run({"--json", "sample", "echo", "x"}).text("/scale") == "null");
 }
 
+TEST_CASE("a list of numbers ends at the first other word") {
+  for (Words words :
+       {Words{"--list", "8", "-1", "name"}, Words{"--list", "8", "-1", "name", "-n", "2"},
+        Words{"--list=8", "-1", "name"}, Words{"--list", "-1", "--", "name"},
+        Words{"name", "--list", "8", "-1", "--loud"}}) {
+    CAPTURE(words);
+    words.insert(words.begin(), {"sample", "echo", "--json"});
+    const auto result = run(words);
+    CHECK(result.text("/word") == "name");
+    CHECK(result.number("/last") == -1);
+  }
+}
+
 TEST_CASE("user text stays text") {
   const std::string word = "a\"\\\n\033[1m\xff";
   CHECK(run({"sample", "echo", word, "--json"}).text("/word") == "a\"\\\n\033[1m\uFFFD");

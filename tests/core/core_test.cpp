@@ -50,6 +50,19 @@ TEST_CASE("an impossible allocation is an error that states the size") {
   CHECK_THROWS_AS(detail::allocate<double*>(exec, "negative", -1), Error);
 }
 
+TEST_CASE("an allocation that fails for another reason is not called out of memory") {
+  const auto explain = [](const auto& cause) {
+    try {
+      throw cause;
+    } catch (const std::exception&) {
+      detail::explain_failed_allocation("view", "allocate", 8);
+    }
+  };
+  CHECK_THROWS_AS(explain(std::bad_alloc()), OutOfMemory);
+  CHECK_THROWS_WITH(explain(std::runtime_error("invalid device")), "invalid device");
+  CHECK_THROWS_AS(explain(std::logic_error("a tool's fault")), std::logic_error);
+}
+
 TEST_CASE("wrong sizes and overlaps are refused by name") {
   const View<double*> all("all", 10);
   const auto part = [&](int begin, int end) {

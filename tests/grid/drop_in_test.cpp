@@ -1,12 +1,16 @@
 // A program that links libtercet_cp2k.so and knows nothing of Kokkos. It ends with a list alive.
-// With an argument, it passes a shell past the limit.
+// With the argument "bad" it passes a shell past the limit, with "validate" it answers as a CP2K
+// that has &GRID VALIDATE, and with "threads" it calls from several threads at once.
 
 #include <tercet/cp2k.h>
 
+#include <atomic>
 #include <cmath>
 #include <cstdio>
 #include <numbers>
 #include <numeric>
+#include <string_view>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -14,7 +18,8 @@ namespace {
 constexpr int points[] = {24, 24, 24};
 constexpr int size = 24 * 24 * 24;
 constexpr double step = 0.25;
-int failures = 0;
+std::atomic<int> failures = 0;
+std::string_view mode;
 
 void check(const char* what, double got, double wanted) {
   if (!(std::abs(got - wanted) < 1e-9)) {
@@ -67,11 +72,42 @@ void check_list(const void* list, double x, double weight) {
   check("hab of tau", hab[0], 1.5 * sum);
 }
 
+/// Two threads share a list, and two make and free lists of their own.
+void check_threads(void* basis, const void* shared) {
+  std::vector<std::thread> threads(4);
+  for (int t = 0; t < std::ssize(threads); ++t) {
+    threads[t] = std::thread([=] {
+      for (int round = 0; round < 5; ++round) {
+        void* own = nullptr;
+        if (t >= 2) {
+          create_list(basis, 1, 0.1, &own);
+        }
+        check_list(own != nullptr ? own : shared, 0.1, 1);
+        grid_free_task_list(own);
+      }
+    });
+  }
+  for (std::thread& thread : threads) {
+    thread.join();
+  }
+}
+
 } // namespace
 
-int main(int argc, char** /*argv*/) {
+struct GridLibraryConfig {
+  int backend;
+  bool validate;
+  bool apply_cutoff;
+};
+
+extern "C" GridLibraryConfig grid_library_get_config() {
+  return {.backend = 10, .validate = mode == "validate", .apply_cutoff = true};
+}
+
+int main(int argc, char** argv) {
+  mode = argc > 1 ? argv[1] : "";
   const int one = 1;
-  const int l = argc > 1 ? 8 : 0;
+  const int l = mode == "bad" ? 8 : 0;
   const double unit = 1;
   void* basis = nullptr;
   grid_create_basis_set(1, 1, 1, 1, &l, &l, &one, &one, &one, &unit, &unit, &basis);
@@ -90,6 +126,9 @@ int main(int argc, char** /*argv*/) {
 
   list = nullptr;
   create_list(basis, 1, 0.1, &list);
+  if (mode == "threads") {
+    check_threads(basis, list);
+  }
   grid_free_basis_set(basis);
   check_list(list, 0.1, 1);
   return failures == 0 ? 0 : 1;

@@ -7,6 +7,11 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include <sys/stat.h>
+
+#include <fstream>
+#include <future>
+
 using Catch::Matchers::ContainsSubstring;
 using namespace tercet;
 
@@ -29,6 +34,15 @@ std::string with_flipped_bit(std::string archive, std::size_t field_byte) {
 }
 
 } // namespace
+
+TEST_CASE("an archive may come through a pipe") {
+  const test::ScratchFolder folder;
+  const std::string pipe = folder.path("pipe");
+  REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);
+  const auto writer = std::async(
+      std::launch::async, [&] { std::ofstream(pipe, std::ios::binary) << archive_bytes(true); });
+  CHECK(io::Npz(pipe).array("x").values<int>() == std::vector{1, 2, 3});
+}
 
 TEST_CASE("an archive gives its arrays by name") {
   const test::ScratchFolder folder;

@@ -17,3 +17,8 @@ foreach(ranks RANGE 1 4)
 endforeach()
 add_test(NAME "mpi: the program" COMMAND test_mpi_program)
 set_tests_properties("mpi: the program" PROPERTIES ENVIRONMENT "${tercet_mpi_environment}" TIMEOUT 600)
+
+# Without a launcher, which might bind the rank to a single core.
+set(name "mpi: threads under OMP_PROC_BIND")
+add_test(NAME "${name}" COMMAND test_mpi "a rank's threads*" --allow-running-no-tests)
+set_tests_properties("${name}" PROPERTIES ENVIRONMENT "${tercet_mpi_environment};OMP_PROC_BIND=spread")

@@ -132,6 +132,45 @@ TEST_CASE("an error ends all ranks with one message, and leaves no file") {
   }
 }
 
+/// Runs a shell script on each rank, with the program as $0 and `argument` as $1.
+ProgramResult run_script(int ranks, const std::string& script, const std::string& argument = "") {
+  return run_program({"-n", std::to_string(ranks), "sh", "-c",
+                      "rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; " + script, built_file("tercet"),
+                      argument.empty() ? "-" : argument},
+                     TERCET_MPIEXEC);
+}
+
+TEST_CASE("ranks that were given different work all refuse it") {
+  const ScratchFolder folder;
+  const std::string first = gauge_file(folder, "0.npy");
+  std::string bytes = read_bytes(first);
+  std::rotate(bytes.end() - 4 * 144 * 384, bytes.end() - 144, bytes.end());
+  static_cast<void>(folder.write("1.npy", bytes));
+  const auto check_refused = [&](const std::string& script, const std::string& cause) {
+    const ProgramResult result =
+        run_script(2, "cd \"$1\"; " + script + "; echo $?", folder.path(""));
+    CHECK(result.out == "2\n2\n");
+    CHECK_THAT(result.err, ContainsSubstring(cause));
+  };
+  check_refused("\"$0\" lattice spectrum $rank.npy --mass 1", "'1.npy'");
+  check_refused("\"$0\" lattice convert $rank.npy $rank.ildg", "the same arguments");
+  check_refused("[ $rank = 1 ] && bad=--typo; \"$0\" lattice spectrum 0.npy --mass 1 $bad",
+                "--typo");
+  check_refused(
+      "mkdir $rank; cp $rank.npy $rank/u.npy; cd $rank; \"$0\" lattice spectrum u.npy --mass 1",
+      "u.npy: expected the same file on all ranks");
+  check_refused("KOKKOS_DEVICE_ID=-$rank \"$0\" lattice spectrum 0.npy --mass 1",
+                "KOKKOS_DEVICE_ID");
+}
+
+TEST_CASE("a job script may run the program several times") {
+  const std::string bench = "\"$0\" bench md --atoms 1000 --computes 10 >/dev/null";
+  CHECK(run_script(1, "\"$0\" info && \"$0\" md --help && " + bench).status == 0);
+  const ProgramResult two = run_script(2, "\"$0\" --version && \"$0\" info && " + bench);
+  CHECK(two.status == 0);
+  CHECK(two.out.find("backend") == two.out.rfind("backend"));
+}
+
 TEST_CASE("md forces agree") {
   const ScratchFolder folder;
   constexpr int atoms = 1000;

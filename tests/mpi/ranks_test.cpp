@@ -1,7 +1,9 @@
+#include "support/listener.hpp"
 #include "world.hpp"
 
 #include <tercet/core/error.hpp>
 #include <tercet/core/exchange.hpp>
+#include <tercet/core/views.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -69,6 +71,58 @@ TEST_CASE("an error on one rank reaches all, wherever they wait, and they stay u
     }
   }
   CHECK_THROWS_WITH(ranks.together([] { detail::fail("all at once"); }), "all at once");
+}
+
+TEST_CASE("lack of memory on one rank keeps its type on all, and other errors do not take it") {
+  const Ranks ranks = world();
+  const auto on_last = [&](const std::function<void()>& work) {
+    ranks.together([&] {
+      if (ranks.rank() == ranks.size() - 1) {
+        work();
+      }
+    });
+  };
+  CHECK_THROWS_AS(
+      on_last([] { detail::allocate<double*>(ExecutionSpace(), "huge", Index{1} << 56); }),
+      OutOfMemory);
+  try {
+    on_last([] { detail::fail("the disk is full"); });
+    FAIL("nothing was thrown");
+  } catch (const Error& error) {
+    CHECK(dynamic_cast<const OutOfMemory*>(&error) == nullptr);
+  }
+}
+
+#if defined(KOKKOS_ENABLE_OPENMP)
+TEST_CASE("a rank's threads follow Kokkos' variable, then OpenMP's, and else its cores") {
+  const auto threads = [] { return mpi::kokkos_settings(MPI_COMM_SELF).get_num_threads(); };
+  const char* text = std::getenv("OMP_NUM_THREADS");
+  const std::string given = text != nullptr ? text : "";
+  const int before = omp_get_max_threads();
+  unsetenv("OMP_NUM_THREADS");
+  // OpenMP counts the cores of the process, also after it has bound this thread to one of them.
+  CHECK(threads() == omp_get_num_procs());
+  setenv("KOKKOS_NUM_THREADS", "3", 1);
+  CHECK(threads() == 3);
+  unsetenv("KOKKOS_NUM_THREADS");
+  omp_set_num_threads(before);
+  setenv("OMP_NUM_THREADS", given.c_str(), 1);
+  CHECK((given.empty() || threads() == before));
+}
+#endif
+
+TEST_CASE("sums through pinned memory allocate it once") {
+  const Ranks ranks = world(true);
+  const ExecutionSpace exec;
+  const auto few = to_device(exec, "few", std::vector<double>(3, 1));
+  const auto many = to_device(exec, "many", std::vector<float>(1'500'000, 2));
+  detail::sum_over_ranks(exec, ranks, few);
+  const Listener listener;
+  detail::sum_over_ranks(exec, ranks, few);
+  detail::sum_over_ranks(exec, ranks, many);
+  CHECK(Listener::allocations == 0);
+  CHECK(to_host(exec, few) == std::vector<double>(3, ranks.size() * ranks.size()));
+  CHECK((to_host(exec, many) == std::vector<float>(many.size(), 2 * ranks.size())));
 }
 
 } // namespace

@@ -23,7 +23,8 @@ struct Options {
 Ranks ranks_of(MPI_Comm communicator, const Options& options = {});
 
 /// Collective, before Kokkos starts. Settings that deal a machine's GPUs to its ranks in turn, and
-/// that share CPU cores among the ranks which may run on them unless OMP_NUM_THREADS is set.
+/// that share CPU cores among the ranks which may run on them. Kokkos' environment variables
+/// and OMP_NUM_THREADS win; one that Kokkos would abort on is an Error.
 Kokkos::InitializationSettings kokkos_settings(MPI_Comm communicator);
 
 } // namespace tercet::mpi

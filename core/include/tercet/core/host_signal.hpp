@@ -22,9 +22,13 @@ template <class T>
 CoherentArray<T> allocate_coherent(const std::string& label, std::size_t count) {
 #if defined(KOKKOS_ENABLE_HIP)
   void* memory = nullptr;
-  if (hipHostMalloc(&memory, count * sizeof(T), hipHostMallocCoherent | hipHostMallocPortable) !=
-      hipSuccess) {
+  const hipError_t status =
+      hipHostMalloc(&memory, count * sizeof(T), hipHostMallocCoherent | hipHostMallocPortable);
+  if (status != hipSuccess) {
     static_cast<void>(hipGetLastError()); // Kokkos would blame its next launch.
+    if (status != hipErrorOutOfMemory) {
+      fail<std::runtime_error>(label, ": the GPU has failed: ", hipGetErrorString(status));
+    }
     fail<OutOfMemory>(label, ": out of memory; cannot pin ", count * sizeof(T), " bytes");
   }
   return {PinnedView<T>(static_cast<T*>(memory), count),

@@ -29,6 +29,9 @@ struct Reduction {
   bool on_device = false;
 };
 
+/// Pinned memory through which device numbers reach a transport that cannot take them.
+struct StagingBuffer;
+
 /// How ranks talk to each other. Tercet::mpi has the one implementation, so no module links MPI.
 class Transport {
 public:
@@ -52,6 +55,7 @@ public:
   int rank = 0;
   int size = 1;
   bool takes_device_memory = true;
+  std::shared_ptr<StagingBuffer> staging; // made by the first sum that needs it
 };
 
 } // namespace detail
@@ -74,8 +78,9 @@ public:
   [[nodiscard]] int size() const { return transport_ ? transport_->size : 1; }
 
   /// Collective. Runs `work`; if that throws on any rank, all ranks throw the same Error, also
-  /// those that wait in one of Tercet's calls. The ranks stay usable. Of nested calls, only the
-  /// outermost does this, so `work` must not swallow an exception from a collective call.
+  /// those that wait in one of Tercet's calls; lack of memory stays OutOfMemory. The ranks stay
+  /// usable. Of nested calls, only the outermost does this, so `work` must not swallow an exception
+  /// from a collective call.
   void together(const std::function<void()>& work) const {
     if (size() > 1) {
       transport_->together(work);

@@ -15,6 +15,11 @@ namespace detail {
 template <class T>
 using HostSpan = Kokkos::View<T*, Kokkos::LayoutLeft, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
 
+/// Call it while handling the exception of an allocation. It throws OutOfMemory if that was the
+/// cause, saying "cannot <verb> <bytes> bytes", and lets any other cause through.
+[[noreturn]] void explain_failed_allocation(const std::string& label, const char* verb,
+                                            Index bytes);
+
 /// An uninitialised View. Lack of memory is an Error that states the size asked for.
 template <class DataType, class... Extents>
 View<DataType> allocate(const ExecutionSpace& exec, const std::string& label, Extents... extents) {
@@ -30,8 +35,7 @@ View<DataType> allocate(const ExecutionSpace& exec, const std::string& label, Ex
     return Result(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
                   static_cast<std::size_t>(extents)...);
   } catch (const std::exception&) {
-    fail<OutOfMemory>(label, ": out of memory; cannot allocate ", static_cast<Index>(bytes),
-                      " bytes");
+    explain_failed_allocation(label, "allocate", static_cast<Index>(bytes));
   }
 }
 
@@ -45,7 +49,7 @@ PinnedView<T> allocate_pinned(const std::string& label, std::size_t count) {
   try {
     return PinnedView<T>(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
   } catch (const std::exception&) {
-    fail<OutOfMemory>(label, ": out of memory; cannot pin ", count * sizeof(T), " bytes");
+    explain_failed_allocation(label, "pin", static_cast<Index>(count * sizeof(T)));
   }
 }
 

@@ -30,6 +30,7 @@ class Tercet(CMakePackage):
     depends_on("cli11@2.1:", when="+program")
     depends_on("nlohmann-json@3.11:", when="+program")
     depends_on("libzip@1.5:", when="+program")
+    depends_on("pugixml@1.12:", when="+program")
     depends_on("zlib-api", when="+program")
 
     def cmake_args(self) -> list[str]:

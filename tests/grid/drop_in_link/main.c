@@ -1,0 +1,7 @@
+/* Like CP2K's main program, this calls no grid function itself. */
+
+int run_cp2k(void);
+
+int main(void) {
+  return run_cp2k();
+}
