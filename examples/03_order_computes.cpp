@@ -40,17 +40,23 @@ int main(int argc, char** argv) {
   // Make the plan once, and apply it whenever the cell or the computes change.
   md::OrderPlan plan(exec, patches, grid.compute_count());
   const View<int*> order("order", grid.compute_count());
-  md::launch_order(exec, plan, box.lattice(), computes, order);
+  md::launch_order(exec, plan, grid.box().lattice(), computes, order);
 
+  // The computes that touch the other host's patches must all come before any other.
   const auto host_computes = tercet::to_host(exec, computes);
   int launched = 0;
+  int remote = 0;
   int last_remote = 0;
   for (const int index : tercet::to_host(exec, order)) {
     ++launched;
     if (home_pe[host_computes[index].patch0] == 1 || home_pe[host_computes[index].patch1] == 1) {
+      ++remote;
       last_remote = launched;
     }
   }
   std::cout << grid.patch_count() << " patches; the other host's forces are complete after "
             << last_remote << " of " << launched << " computes\n";
+  // Of 6 x 6 x 6 patches, the other host has one layer of 36. Each of those has 5 computes within
+  // the layer, and 9 with each of the layers beside it.
+  return remote == 36 * (5 + 2 * 9) && last_remote == remote ? 0 : 1;
 }

@@ -58,19 +58,23 @@ contains
     call check(tercet_destroy(psi))
   end subroutine
 
-  ! Two unlike charges, 2 Å apart, with no cell.
+  ! Two unlike charges, 2 Å apart in a cubic cell. Then cell and atoms shrink to half their size.
   subroutine force_between_two_ions()
-    real(dp), parameter :: no_cell(9) = 0
+    real(dp), parameter :: cell(9) = [40, 0, 0, 0, 40, 0, 0, 0, 40]
     real(dp) :: positions(3, 2), forces(3, 2)
     type(c_ptr) :: list
 
     positions = reshape([0, 0, 0, 0, 2, 0], [3, 2])
-    call check(tercet_pair_list_create(no_cell, [0, 0, 0], 2, positions, cutoff=9.0_dp, &
+    call check(tercet_pair_list_create(cell, [1, 1, 1], 2, positions, cutoff=9.0_dp, &
         skin=1.0_dp, exclusion_count=0_c_int64_t, list=list))
-    call check(tercet_set_terms(list, tercet_terms(coulomb_constant=1), charges=[1.0_dp, -1.0_dp], &
-        types=[0, 0], type_count=1, c12=[0.0_dp], c6=[0.0_dp]))
+    call check(tercet_set_terms(list, &
+        tercet_terms(coulomb=tercet_coulomb_plain, coulomb_constant=1), &
+        charges=[1.0_dp, -1.0_dp], types=[0, 0], type_count=1, c12=[0.0_dp], c6=[0.0_dp]))
     call check(tercet_forces(list, positions, tercet_double, forces))
     call report("The force on the first ion", forces(2, 1), 0.25_dp)
+    call check(tercet_set_cell(list, cell / 2))
+    call check(tercet_forces(list, positions / 2, tercet_double, forces))
+    call report("The same in the smaller cell", forces(2, 1), 1.0_dp)
     call check(tercet_destroy(list))
   end subroutine
 

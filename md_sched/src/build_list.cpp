@@ -5,6 +5,9 @@
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <algorithm>
+#include <array>
+
 namespace tercet::md_sched {
 namespace detail {
 namespace {
@@ -18,9 +21,17 @@ void queue_step(const char* name, const ExecutionSpace& exec, const Builder& bui
                        UnlessFault<Kernel>{kernel, builder.binning.fault});
 }
 
-void make_clusters(const ExecutionSpace& exec, const ListState& list, const Positions& positions) {
+/// How far from its patch's centre an atom may be before the list is wide, in Å. Up to 32 Å, a
+/// float is within 1e-6 Å. Patches of the usual size stay below that, or else below twice their
+/// range.
+double float_range(const ListState& list) {
+  return std::max(32.0, 2 * (list.cutoff + list.skin));
+}
+
+void make_clusters(const ExecutionSpace& exec, const ListState& list, const PatchGrid& grid,
+                   const Positions& positions) {
   const Builder& builder = *list.builder;
-  const PatchGrid& grid = builder.grid;
+  builder.far_atom(0) = 0;
   Vector edges{};
   for (int d = 0; d < 3; ++d) {
     edges[d] = grid.box().width(d) * grid.axis(d).length / grid.axis(d).count;
@@ -30,7 +41,7 @@ void make_clusters(const ExecutionSpace& exec, const ListState& list, const Posi
                                       static_cast<float>(edges[1] / cube)};
   queue_step("spread", exec, builder, list.slot_count(),
              SpreadAtoms{grid, positions, list.slots, builder.cells, builder.relative, builder.xyz,
-                         builder.arrangements[0]});
+                         builder.arrangements[0], float_range(list), builder.far_atom.data()});
   for (int axis = 0; axis < 3; ++axis) {
     queue_step("sort", exec, builder, list.slot_count(),
                SortAlong{axis, shape, positions, list.slots, builder.cells, builder.relative,
@@ -62,23 +73,21 @@ Index fill_pages(const ExecutionSpace& exec, const ListState& list) {
   for_each_warp("tercet::md_sched::list::search", exec, static_cast<Index>(clusters),
                 UnlessFault<SearchPartners>{{list.slots, list.links, list.pages, builder.xyz,
                                              builder.bounds, builder.drafts, builder.pages_taken,
-                                             builder.max_bytes / page_bytes,
+                                             builder.options.max_bytes / page_bytes,
                                              static_cast<float>(list.cutoff + list.skin)},
                                             builder.binning.fault});
   place_patches(exec, list);
   queue_step("place_pages", exec, builder, clusters,
              PlacePages{list.slots, list.pages, builder.drafts, builder.pages_taken,
                         builder.pages_needed});
-  queue_step("exclude", exec, builder, 2 * builder.exclusions.size(),
-             StrikeExclusions{builder.exclusions, list.slots, list.links, list.pages,
-                              builder.pages_taken});
+  strike_exclusions(exec, list);
   exec.fence("tercet::md_sched::build_list");
   return builder.pages_needed(0);
 }
 
 void grow_pages(const ExecutionSpace& exec, ListState& list, Index needed) {
   Builder& builder = *list.builder;
-  const Index capacity = std::min(needed + needed / 8, builder.max_bytes / page_bytes);
+  const Index capacity = std::min(needed + needed / 8, builder.options.max_bytes / page_bytes);
   // Frees first, and leaves a capacity of 0 if an allocation fails.
   builder.drafts = list.pages.in_order = {};
   list.pages.entries = {};
@@ -91,35 +100,99 @@ void grow_pages(const ExecutionSpace& exec, ListState& list, Index needed) {
   builder.drafts = drafts;
 }
 
-struct CountStrays {
+struct FindStray {
   Slots slots;
   Positions positions;
-  double skin;
+  Motion motion;
 
-  KOKKOS_FUNCTION void operator()(Index slot, Index& strays) const {
-    strays += slots.atom(slot) >= 0 && too_far(slots.move(positions, slot), skin) ? 1 : 0;
+  KOKKOS_FUNCTION void operator()(Index slot, int& first) const {
+    const int atom = slots.atom(slot);
+    if (atom >= 0 && atom < first && motion.too_far(motion.move(slots, positions, slot))) {
+      first = atom;
+    }
   }
 };
 
+/// The first atom that has moved too far for a built list. Waits.
+std::optional<int> first_stray(const ExecutionSpace& exec, const ListState& list,
+                               const Positions& positions) {
+  int first = 0;
+  Kokkos::parallel_reduce("tercet::md_sched::list::strays",
+                          by_argument(RangePolicy<>(exec, 0, list.slot_count())),
+                          FindStray{list.slots, positions, list.motion}, Kokkos::Min<int>(first));
+  return first < list.atom_count ? std::optional(first) : std::nullopt;
+}
+
+/// Whether the patches leave out a vacuum, into which the atoms may since have drifted.
+bool skips_vacuum(const PatchGrid& grid) {
+  return std::ranges::any_of(std::array{0, 1, 2}, [&](int d) {
+    return grid.box().periodic(d) && grid.axis(d).length < 1;
+  });
+}
+
+/// Sorts the atoms into the patches, in the present cell, and searches. Returns as fill_pages does,
+/// but throws for a bad position.
+Index search(const ExecutionSpace& exec, ListState& list, const Positions& positions) {
+  Builder& builder = *list.builder;
+  const PatchGrid grid(builder.cell,
+                       {builder.grid.axis(0), builder.grid.axis(1), builder.grid.axis(2)});
+  builder.binning.start(exec, grid, positions, list.slots.binned, list.slots.first);
+  make_clusters(exec, list, grid, positions);
+  const Index pages = fill_pages(exec, list);
+  if (pages < 0) {
+    builder.binning.finish(exec, positions);
+  }
+  builder.grid = grid;
+  list.built = false;
+  list.wide = builder.far_atom(0) != 0;
+  list.thin = is_thin(list);
+  list.motion = {.skin_left = list.skin};
+  list.completion.idle_sent_as = 0;
+  return pages;
+}
+
+/// The same, in new patches if the cell or the atoms have left the old ones behind.
+Index search_in_suitable_patches(const ExecutionSpace& exec, PairList& list,
+                                 const Positions& positions) {
+  if (ListState& state = list.state(); patches_suit_cell(state)) {
+    const bool was_wide = state.wide;
+    const Index pages = search(exec, state, positions);
+    const bool drifted = pages >= overfull_mark || (state.wide && !was_wide);
+    if (!drifted || !skips_vacuum(state.builder->grid) || has_fixed_pids(state.builder->options)) {
+      return pages;
+    }
+  }
+  PairList fresh = with_new_patches(exec, list.state(), positions);
+  const Index pages = search(exec, fresh.state(), positions);
+  list = std::move(fresh);
+  return pages;
+}
+
 } // namespace
+
+void require_fresh(const ExecutionSpace& exec, const ListState& list, const Positions& positions) {
+  if (const auto atom = first_stray(exec, list, positions)) {
+    const double skin_left = list.motion.skin_left;
+    require(skin_left >= 0, "cell: expected a strain that the skin of ", list.skin,
+            " Å allows for, got one that needs ", list.skin - skin_left,
+            " Å; the list needs rebuilding");
+    fail("positions: expected each atom within half the skin, ", skin_left / 2,
+         " Å, of where the list was built, but atom ", list.number_of(*atom),
+         " is not; the list needs rebuilding");
+  }
+}
+
 } // namespace detail
 
 ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions& positions) {
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::build_list");
+  detail::require_size("positions", positions, 3 * list.state().atom_count);
+  const Index pages = detail::search_in_suitable_patches(exec, list, positions);
   detail::ListState& state = list.state();
-  detail::Builder& builder = *state.builder;
-  detail::require_size("positions", positions, 3 * state.atom_count);
-  builder.binning.start(exec, builder.grid, positions, state.slots.binned, state.slots.first);
-  detail::make_clusters(exec, state, positions);
-  const Index pages = detail::fill_pages(exec, state);
-  if (pages < 0) {
-    builder.binning.finish(exec, positions);
-  }
-  state.built = false;
-  state.completion.idle_sent_as = 0;
+  const detail::Builder& builder = *state.builder;
   detail::require(pages < detail::overfull_mark, "positions: expected at most ",
                   detail::max_patch_atoms, " atoms in a patch, got more");
-  if (pages > builder.max_bytes / detail::page_bytes) {
+  if (pages > builder.options.max_bytes / detail::page_bytes) {
     detail::refuse_size(state);
   }
   if (pages > static_cast<Index>(builder.drafts.size())) {
@@ -139,13 +212,7 @@ ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions&
 bool needs_rebuild(const ExecutionSpace& exec, const PairList& list, const Positions& positions) {
   const detail::ListState& state = list.state();
   detail::require_size("positions", positions, 3 * state.atom_count);
-  Index strays = 1;
-  if (state.built) {
-    Kokkos::parallel_reduce("tercet::md_sched::list::strays",
-                            detail::RangePolicy<>(exec, 0, state.slot_count()),
-                            detail::CountStrays{state.slots, positions, state.skin}, strays);
-  }
-  return strays > 0;
+  return !state.built || detail::first_stray(exec, state, positions).has_value();
 }
 
 } // namespace tercet::md_sched

@@ -1,5 +1,6 @@
+#include "detail/builder.hpp"
+
 #include <tercet/core/views.hpp>
-#include <tercet/md_sched/detail/list_state.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
@@ -10,14 +11,13 @@ namespace {
 struct PlaceAtoms {
   Slots slots;
   Positions positions;
+  Motion motion;
   View<Quad<double>*> atoms;
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
     atoms(slot) = {};
     if (slots.atom(slot) >= 0) {
-      const Vector move = slots.move(positions, slot);
-      const Vector at = slots.relative(slot);
-      atoms(slot) = {at[0] + move[0], at[1] + move[1], at[2] + move[2], 0};
+      atoms(slot) = motion.place(slots, slot, motion.move(slots, positions, slot));
     }
   }
 };
@@ -85,10 +85,10 @@ std::pair<VisitPairs, Index> number_pairs(const ExecutionSpace& exec, const Pair
                                           const Positions& positions) {
   const ListState& state = list.state();
   require_built(state, positions);
-  require(!needs_rebuild(exec, list, positions),
-          "positions: expected each atom within half the skin of where the list was built");
+  require_fresh(exec, state, positions);
+  exclude_nearest_images(exec, state, positions);
   Kokkos::parallel_for("tercet::md_sched::pairs::place", RangePolicy<>(exec, 0, state.slot_count()),
-                       PlaceAtoms{state.slots, positions, state.workspace.atoms});
+                       PlaceAtoms{state.slots, positions, state.motion, state.workspace.atoms});
   const VisitPairs visit{state.links,
                          state.pages,
                          state.workspace.atoms,

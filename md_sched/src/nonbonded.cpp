@@ -1,5 +1,5 @@
-#include "detail/cutoff.hpp"
 #include "detail/nonbonded_potential.hpp"
+#include "detail/term_checks.hpp"
 
 #include <tercet/md_sched/detail/traversal.hpp>
 
@@ -11,7 +11,6 @@ namespace detail {
 namespace {
 
 constexpr int max_types = 4096;
-constexpr double max_alpha_cutoff = 6;
 
 /// The Boys function: the integral of u^2n exp(-z u²) over u from 0 to 1.
 double boys(int n, double z) {
@@ -35,7 +34,7 @@ std::vector<double> screening_series(const NonbondedOptions& options, int n) {
     series[1] = n == 0 ? -krf * rc * rc / 2 : 0;
     return series;
   }
-  const double alpha = options.ewald_alpha;
+  const double alpha = options.coulomb == Coulomb::ewald ? options.ewald_alpha : 0;
   const double factor = 2 * alpha * std::numbers::inv_sqrtpi * (n == 0 ? 1 : 2 * alpha * alpha);
   const auto cosine = [](int k, int node) {
     return std::cos(std::numbers::pi * (k * (2 * node + 1) % (4 * nodes)) / (2 * nodes));
@@ -70,29 +69,6 @@ Series to_powers(const std::vector<double>& chebyshev, int terms) {
   return series;
 }
 
-void check_terms(const NonbondedOptions& options) {
-  const double rc = options.cutoff;
-  require_cutoff(rc);
-  require_enumerator("lj", options.lj, LennardJones::openmm_switch,
-                     "plain, namd_switch or openmm_switch");
-  require_enumerator("coulomb", options.coulomb, Coulomb::reaction_field,
-                     "ewald or reaction_field");
-  require(options.lj == LennardJones::plain ||
-              (options.switch_distance >= 0 && options.switch_distance < rc),
-          "switch_distance: expected 0 to below the cutoff of ", rc, " Å, got ",
-          options.switch_distance);
-  if (options.coulomb == Coulomb::ewald) {
-    require(options.ewald_alpha >= 0 && options.ewald_alpha * rc <= max_alpha_cutoff,
-            "ewald_alpha: expected 0 to ", max_alpha_cutoff / rc, " per Å, got ",
-            options.ewald_alpha);
-  } else {
-    require(options.dielectric >= 1 && is_finite(options.dielectric),
-            "dielectric: expected a finite value of 1 or more, got ", options.dielectric);
-  }
-  require(options.coulomb_constant >= 0 && is_finite(options.coulomb_constant),
-          "coulomb_constant: expected a finite value of 0 or more, got ", options.coulomb_constant);
-}
-
 /// Returns the number of types.
 int check_field(const ForceField& field) {
   const auto types = static_cast<std::size_t>(std::lround(std::sqrt(field.c6.size())));
@@ -118,6 +94,23 @@ int check_field(const ForceField& field) {
   return static_cast<int>(types);
 }
 
+/// Whether some atom without a charge also lacks a Lennard-Jones term with some type.
+bool has_idle_pairs(const ForceField& field, const NonbondedOptions& options, int type_count) {
+  std::vector<bool> lacks_lj(type_count);
+  for (std::size_t k = 0; k < field.c6.size(); ++k) {
+    if (field.c6[k] == 0 && field.c12[k] == 0) {
+      lacks_lj[k / type_count] = true;
+    }
+  }
+  for (std::size_t atom = 0; atom < field.types.size(); ++atom) {
+    if (lacks_lj[field.types[atom]] &&
+        (field.charges[atom] == 0 || options.coulomb == Coulomb::none)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 template <class Real>
 NonbondedTables<Real> make_tables(const ExecutionSpace& exec, const ForceField& field,
                                   const NonbondedOptions& options, const View<const int*>& types,
@@ -135,10 +128,11 @@ NonbondedTables<Real> make_tables(const ExecutionSpace& exec, const ForceField& 
     }
   }
   tables.lj = to_device(exec, "tercet::md_sched::nonbonded::lj", lj);
+  const double root_k = options.coulomb == Coulomb::none ? 0 : std::sqrt(options.coulomb_constant);
   std::vector<Real> charges;
   charges.reserve(field.charges.size());
   for (const double charge : field.charges) {
-    charges.push_back(static_cast<Real>(charge * std::sqrt(options.coulomb_constant)));
+    charges.push_back(static_cast<Real>(charge * root_k));
   }
   tables.charges = to_device(exec, "tercet::md_sched::nonbonded::charges", charges);
 
@@ -171,17 +165,32 @@ ListState& matching(const PairList& list, const NonbondedState& terms) {
   return state;
 }
 
+/// Runs the guarded kernel only where the force field needs it.
+template <bool Simple, class Real>
+void run_terms(const ExecutionSpace& exec, ListState& list, const Positions& positions,
+               const NonbondedTables<Real>& tables, bool guarded, const View<Real* [3]>& forces,
+               const Extras<Real>& extras) {
+  if (guarded) {
+    run_traversal(exec, list, positions, NonbondedPotential<Real, Simple, true>{tables}, forces,
+                  extras);
+  } else {
+    run_traversal(exec, list, positions, NonbondedPotential<Real, Simple, false>{tables}, forces,
+                  extras);
+  }
+}
+
 } // namespace
 } // namespace detail
 
 Nonbonded::Nonbonded(const ExecutionSpace& exec, const ForceField& field,
                      const NonbondedOptions& options) {
-  detail::check_terms(options);
+  detail::check_terms(options, field.charges);
   const int type_count = detail::check_field(field);
   const auto types = to_device(exec, "tercet::md_sched::nonbonded::types", field.types);
-  state_ = std::make_shared<detail::NonbondedState>(detail::NonbondedState{
-      options.cutoff, detail::make_tables<float>(exec, field, options, types, type_count),
-      detail::make_tables<double>(exec, field, options, types, type_count)});
+  state_ = std::make_shared<detail::NonbondedState>(
+      detail::NonbondedState{options.cutoff, detail::has_idle_pairs(field, options, type_count),
+                             detail::make_tables<float>(exec, field, options, types, type_count),
+                             detail::make_tables<double>(exec, field, options, types, type_count)});
 }
 
 const detail::NonbondedState& Nonbonded::state() const {
@@ -194,21 +203,20 @@ void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions&
                     const Extras<float>& extras) {
   detail::ListState& state = detail::matching(list, terms.state());
   const auto& tables = terms.state().in_float;
-  if (tables.form == LennardJones::plain && !tables.long_series) {
-    detail::run_traversal(exec, state, positions, detail::NonbondedPotential<float, true>{tables},
-                          forces, extras);
+  // Only the most general kernel is compiled for wide lists.
+  const bool guarded = terms.state().has_idle_pairs || state.wide;
+  if (tables.form == LennardJones::plain && !tables.long_series && !state.wide) {
+    detail::run_terms<true>(exec, state, positions, tables, guarded, forces, extras);
   } else {
-    detail::run_traversal(exec, state, positions, detail::NonbondedPotential<float, false>{tables},
-                          forces, extras);
+    detail::run_terms<false>(exec, state, positions, tables, guarded, forces, extras);
   }
 }
 
 void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions& positions,
                     const Nonbonded& terms, const View<double* [3]>& forces,
                     const Extras<double>& extras) {
-  detail::run_traversal(exec, detail::matching(list, terms.state()), positions,
-                        detail::NonbondedPotential<double, false>{terms.state().in_double}, forces,
-                        extras);
+  detail::run_terms<false>(exec, detail::matching(list, terms.state()), positions,
+                           terms.state().in_double, terms.state().has_idle_pairs, forces, extras);
 }
 
 } // namespace tercet::md_sched

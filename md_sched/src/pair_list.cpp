@@ -31,24 +31,28 @@ void check_range(const PatchGrid& grid, const ListOptions& options) {
           " Å, got ", options.skin);
   for (int d = 0; d < 3; ++d) {
     const PatchAxis& axis = grid.axis(d);
-    const double reach = axis.reach * axis.length * grid.box().width(d) / axis.count;
-    const bool sees_all = !grid.box().periodic(d) && axis.reach >= axis.count - 1;
-    require(sees_all || options.cutoff + options.skin <= reach * (1 + 1e-14),
-            "grid: expected patches that reach cutoff + skin = ", options.cutoff + options.skin,
-            " Å, got ", reach, " Å along ", axis_names[d]);
+    const double range = options.cutoff + options.skin;
+    require(reach_needed(grid, grid.box(), d, range) <= axis.reach,
+            "grid: expected patches that reach cutoff + skin = ", range, " Å, got ",
+            axis.reach * axis.length * grid.box().width(d) / axis.count, " Å along ",
+            axis_names[d]);
   }
 }
 
-/// Refuses at once what a periodic cell's mean density shows to be too large.
+/// Refuses at once what a periodic cell's mean density shows to be too large. A cluster has an
+/// entry for half of the atoms in its range, which its own size widens by about the atoms' spacing.
 void check_density(const ListState& list) {
   const Box& box = list.builder->grid.box();
-  if (box.periodic(0) && box.periodic(1) && box.periodic(2)) {
+  if (box.periodic(0) && box.periodic(1) && box.periodic(2) && list.atom_count > 0) {
     const auto& [a, b, c] = box.lattice();
-    const double area = std::sqrt(dot(b, b) * dot(c, c) - dot(b, c) * dot(b, c));
-    const auto atoms = static_cast<double>(list.atom_count);
-    const double sphere = 4 * std::numbers::pi / 3 * std::pow(list.cutoff + list.skin, 3);
-    const double pairs = atoms * atoms / 2 * sphere / (area * box.width(0));
-    if (pairs / cluster_size * sizeof(Entry) > static_cast<double>(list.builder->max_bytes)) {
+    const double volume = std::abs(
+        dot(a, {b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]}));
+    const double spacing = std::cbrt(volume / static_cast<double>(list.atom_count));
+    const double radius = (list.cutoff + list.skin) / spacing + 1; // in spacings
+    const double partners = 4 * std::numbers::pi / 3 * std::pow(radius, 3) / 2;
+    const auto clusters = static_cast<double>(ceil_div<Index>(list.atom_count, cluster_size));
+    if (clusters * partners * sizeof(Entry) >
+        static_cast<double>(list.builder->options.max_bytes)) {
       refuse_size(list);
     }
   }
@@ -113,8 +117,7 @@ void link_patches(const ExecutionSpace& exec, ListState& list, std::vector<Compu
   std::vector<int> self(list.patch_count, -1);
   std::vector<int> arrivals(list.streaming ? list.patch_count : 0, 1);
   std::vector<int> target;
-  std::vector<Quad<double>> offset;
-  std::vector<Quad<float>> offset_32;
+  std::vector<Vector> offset;
   for (const Compute& compute : computes) {
     ++first[compute.patch0 + 1];
     if (is_self(compute)) {
@@ -123,19 +126,18 @@ void link_patches(const ExecutionSpace& exec, ListState& list, std::vector<Compu
     if (list.streaming) {
       ++arrivals[compute.patch1];
     }
-    const Vector v = list.builder->grid.box().lattice().cartesian(compute.offset);
     target.push_back(compute.patch1);
-    offset.push_back({-v[0], -v[1], -v[2], 0});
-    offset_32.push_back(
-        {static_cast<float>(-v[0]), static_cast<float>(-v[1]), static_cast<float>(-v[2]), 0});
+    offset.push_back({-compute.offset[0], -compute.offset[1], -compute.offset[2]});
   }
   std::partial_sum(first.begin(), first.end(), first.begin());
   list.links = {to_device(exec, list_label("first_link"), first),
                 to_device(exec, list_label("link_patch"), target),
                 allocate<int*>(exec, list_label("link_slot"), target.size()),
-                to_device(exec, list_label("link_offset"), offset),
-                to_device(exec, list_label("link_offset"), offset_32),
+                allocate<Quad<double>*>(exec, list_label("link_offset"), target.size()),
+                allocate<Quad<float>*>(exec, list_label("link_offset"), target.size()),
                 to_device(exec, list_label("self_link"), self)};
+  list.builder->link_offsets = to_device(exec, list_label("link_offset"), offset);
+  place_links(exec, list);
   list.completion.arrivals = to_device(exec, list_label("arrivals"), arrivals);
 
   std::vector<int> pids(list.patch_count);
@@ -162,6 +164,7 @@ void allocate_slots(const ExecutionSpace& exec, ListState& list, Index slots) {
   make(exec, builder.bounds, "bounds", slots / block_size);
   make(exec, builder.pages_taken, "pages_taken", 1);
   builder.pages_needed = allocate_pinned<Index>(list_label("pages_needed"), 1);
+  builder.far_atom = allocate_pinned<int>(list_label("far_atom"), 1);
   for (int k = 0; k < 2; ++k) {
     make(exec, builder.arrangements[k].keys, "sort_keys", slots);
     make(exec, builder.arrangements[k].atoms, "sort_atoms", slots);
@@ -179,6 +182,7 @@ void allocate_workspace(const ExecutionSpace& exec, ListState& list, bool repeat
   make(exec, work.next_item, "next_item", 1);
   work.stale = to_device(exec, list_label("stale"), std::array<Index, 1>{});
   Kokkos::deep_copy(exec, View<double*>(&work.sums.data()->x, 4 * work.sums.size()), 0.0);
+  list.bad_force = allocate_pinned<int>(list_label("bad_force"), 1);
   list.host_totals.resize(work.patch_totals.size());
 
   Completion& completion = list.completion;
@@ -200,7 +204,7 @@ void allocate_workspace(const ExecutionSpace& exec, ListState& list, bool repeat
 } // namespace
 
 void refuse_size(const ListState& list) {
-  fail("cutoff: expected a pair list of at most ", list.builder->max_bytes, " bytes, but ",
+  fail("cutoff: expected a pair list of at most ", list.builder->options.max_bytes, " bytes, but ",
        list.atom_count, " atoms need more for ", list.cutoff + list.skin, " Å with the skin");
 }
 
@@ -228,17 +232,21 @@ PairList::PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom
   list.patch_count = grid.patch_count();
   list.streaming = options.streaming;
   list.builder = std::make_shared<detail::Builder>(
-      detail::Builder{grid, {exec, atom_count}, options.max_bytes});
-  if (!options.computes) {
+      detail::Builder{grid, grid.box(), grid.box(), {exec, atom_count}, options});
+  ListOptions& kept = list.builder->options;
+  if (options.computes) {
+    kept.computes.emplace();
+  } else {
     detail::check_density(list);
   }
   std::vector<std::uint64_t> urgency(list.patch_count);
   if (options.urgency.span() > 0) {
     detail::require_size("urgency", options.urgency, list.patch_count);
     urgency = to_host(exec, options.urgency);
+    kept.urgency = to_device(exec, detail::list_label("urgency"), urgency);
   }
-  list.builder->exclusions = to_device(exec, detail::list_label("exclusions"),
-                                       detail::checked_exclusions(exec, options, atom_count));
+  kept.exclusions = to_device(exec, detail::list_label("exclusions"),
+                              detail::checked_exclusions(exec, options, atom_count));
   detail::link_patches(exec, list, detail::checked_computes(exec, grid, options), urgency);
   detail::allocate_slots(exec, list,
                          (atom_count / detail::block_size + list.patch_count) * detail::block_size);

@@ -1,6 +1,7 @@
 #include <tercet/md_sched/patch_grid.hpp>
 
 #include "detail/cutoff.hpp"
+#include "detail/reduced_cell.hpp"
 #include "detail/text.hpp"
 
 #include <tercet/core/launch.hpp>
@@ -10,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 namespace tercet::md_sched {
@@ -54,18 +56,42 @@ Span span_without_outliers(std::vector<double> values, double slack) {
   return {high - low, (low + high) / 2};
 }
 
-Spans find_spans(const ExecutionSpace& exec, const Box& box, const Positions& positions,
-                 double patch_size) {
-  Spans spans;
-  if (box.periodic(0) && box.periodic(1) && box.periodic(2)) {
-    return spans;
+/// The same along a periodic axis, whose circle is cut open at the widest gap between the values.
+/// Atoms that take up half of it or more get the whole axis.
+Span span_on_circle(std::vector<double> values, double slack) {
+  if (values.empty()) {
+    return {};
   }
+  for (double& value : values) {
+    value -= std::round(value);
+  }
+  std::sort(values.begin(), values.end());
+  double start = values.front();
+  double widest = values.front() + 1 - values.back();
+  for (std::size_t k = 1; k < values.size(); ++k) {
+    if (values[k] - values[k - 1] > widest) {
+      widest = values[k] - values[k - 1];
+      start = values[k];
+    }
+  }
+  for (double& value : values) {
+    value += value < start ? 1 : 0;
+  }
+  const Span span = span_without_outliers(std::move(values), slack);
+  return span.length < 0.5 ? span : Span{};
+}
+
+/// The fractional coordinates of a sample of the atoms, axis by axis.
+using Coordinates = std::array<std::vector<double>, 3>;
+
+Coordinates sample_coordinates(const ExecutionSpace& exec, const Box& box,
+                               const Positions& positions) {
   constexpr Index max_sample = 16384;
   const Index size = std::min(static_cast<Index>(positions.extent(0)), max_sample);
   const auto sample = detail::allocate<Vector*>(exec, "tercet::md_sched::grid::sample", size);
   Kokkos::parallel_for("tercet::md_sched::grid::sample", detail::RangePolicy<>(exec, 0, size),
                        SampleAtoms{positions, sample});
-  std::array<std::vector<double>, 3> coordinates;
+  Coordinates coordinates;
   for (const Vector& position : to_host(exec, sample)) {
     if (detail::in_range(position)) { // bin_atoms names the others
       const Vector fractional = box.fractional(position);
@@ -74,12 +100,20 @@ Spans find_spans(const ExecutionSpace& exec, const Box& box, const Positions& po
       }
     }
   }
-  for (int d = 0; d < 3; ++d) {
-    if (!box.periodic(d)) {
-      spans[d] = span_without_outliers(std::move(coordinates[d]), patch_size);
-    }
+  return coordinates;
+}
+
+/// Shear brings a cell's faces together, which makes its patches long slivers that reach across
+/// many images. The caller's own vectors are kept if NAMD would accept them, or unless the reduced
+/// cell is far better.
+Box cell_to_cut(const Box& box, double range) {
+  constexpr double min_gain = 4;
+  if (detail::least_width(box) >= range) {
+    return box;
   }
-  return spans;
+  const auto room = [](const Box& cell) { return cell.width(0) * cell.width(1) * cell.width(2); };
+  const Box reduced = detail::reduced_cell(box);
+  return room(reduced) > min_gain * room(box) ? reduced : box;
 }
 
 /// The rule for the number of patches. Counts are doubles until they are known to be in range.
@@ -91,9 +125,19 @@ struct Sizing {
 
   [[nodiscard]] int away(int d) const { return two_away[d] ? 2 : 1; }
   [[nodiscard]] double min_count(int d) const { return away(d) + (box.periodic(d) ? 0 : 1); }
+  /// As many patches as fit into the period.
+  [[nodiscard]] double count_in_period(int d) const {
+    return std::max(min_count(d), std::floor(box.width(d) * away(d) / size));
+  }
+  /// As many patches as cover the span.
+  [[nodiscard]] double count_over_span(int d) const {
+    return std::max(min_count(d), std::ceil(spans[d].length * box.width(d) * away(d) / size));
+  }
+  [[nodiscard]] bool fills_period(int d) const {
+    return box.periodic(d) && count_in_period(d) <= count_over_span(d);
+  }
   [[nodiscard]] double count(int d) const {
-    return std::max(min_count(d), box.periodic(d) ? std::floor(box.width(d) * away(d) / size)
-                                                  : std::ceil(spans[d].length * away(d) / size));
+    return fills_period(d) ? count_in_period(d) : count_over_span(d);
   }
   [[nodiscard]] double patches() const { return count(0) * count(1) * count(2); }
 
@@ -109,8 +153,8 @@ struct Sizing {
   /// Atoms up to `range` apart must lie in patches that are within reach of each other.
   [[nodiscard]] PatchAxis axis(int d, double range) const {
     const double n = count(d);
-    if (!box.periodic(d)) {
-      const double length = n * size / away(d);
+    if (!fills_period(d)) {
+      const double length = n * size / away(d) / box.width(d);
       return {static_cast<int>(n), away(d), length, spans[d].middle - length / 2};
     }
     const bool thin = n == away(d) && box.width(d) < range;
@@ -121,6 +165,33 @@ struct Sizing {
     return {.count = static_cast<int>(n), .reach = static_cast<int>(reach)};
   }
 };
+
+/// Finds the spans of the open axes. If patches all over the cell would be mostly vacuum, and so
+/// grow large, it finds those of the periodic axes too.
+void find_spans(const ExecutionSpace& exec, const Positions& positions, double max_patches,
+                Sizing& sizing) {
+  constexpr double large_patch = 32; // Å
+  const Box& box = sizing.box;
+  std::optional<Coordinates> sample;
+  const auto coordinates = [&](int d) {
+    if (!sample) {
+      sample = sample_coordinates(exec, box, positions);
+    }
+    return (*sample)[d];
+  };
+  for (int d = 0; d < 3; ++d) {
+    if (!box.periodic(d)) {
+      sizing.spans[d] = span_without_outliers(coordinates(d), sizing.size);
+    }
+  }
+  if (sizing.coarsened(max_patches).size > std::max(large_patch, 2 * sizing.size)) {
+    for (int d = 0; d < 3; ++d) {
+      if (box.periodic(d)) {
+        sizing.spans[d] = span_on_circle(coordinates(d), sizing.size / box.width(d));
+      }
+    }
+  }
+}
 
 void check_options(const PatchOptions& options) {
   detail::require_cutoff(options.cutoff);
@@ -141,9 +212,9 @@ void check_axis(const PatchAxis& axis, bool periodic, const char* name) {
           max_reach, ", got ", axis.reach);
   require(detail::is_finite(axis.origin), "axis ", name, ": expected a finite origin, got ",
           axis.origin);
-  require(periodic ? axis.length == 1 : detail::is_finite(axis.length) && axis.length > 0, "axis ",
-          name, ": expected ", periodic ? "length 1, as it is periodic" : "a positive length",
-          ", got ", axis.length);
+  require(detail::is_finite(axis.length) && axis.length > 0 && (!periodic || axis.length <= 1),
+          "axis ", name, ": expected a positive length",
+          periodic ? " of at most 1, as it is periodic" : "", ", got ", axis.length);
 }
 
 } // namespace
@@ -174,14 +245,15 @@ PatchGrid make_patch_grid(const ExecutionSpace& exec, const Box& box, const Posi
                            ? HUGE_VAL
                            : static_cast<double>(positions.extent(0)) / options.min_atoms_per_patch;
 
-  Sizing finest{box, find_spans(exec, box, positions, size), options.two_away, size};
+  Sizing finest{cell_to_cut(box, range), {}, options.two_away, size};
+  find_spans(exec, positions, limit, finest);
   for (int d = 0; d < 3 && finest.coarsened(limit).patches() < options.min_patches; ++d) {
     finest.two_away[d] = true;
   }
   const Sizing sizing = finest.coarsened(limit);
   require(sizing.patches() <= max_computes, "grid: expected at most ", max_computes,
           " computes, got ", sizing.patches(), " patches");
-  return {box, {sizing.axis(0, range), sizing.axis(1, range), sizing.axis(2, range)}};
+  return {sizing.box, {sizing.axis(0, range), sizing.axis(1, range), sizing.axis(2, range)}};
 }
 
 } // namespace tercet::md_sched

@@ -88,10 +88,12 @@ int patch_of(const PatchGrid& grid, const Vector& position) {
   for (int d = 2; d >= 0; --d) {
     const PatchAxis& axis = grid.axis(d);
     const double n = axis.count;
-    const double i = std::floor((cramer[d] / determinant(a, b, c) - axis.origin) / axis.length * n);
-    const double index =
-        grid.box().periodic(d) ? i - n * std::floor(i / n) : std::clamp(i, 0.0, n - 1);
-    pid = pid * axis.count + static_cast<int>(index);
+    double fractional = cramer[d] / determinant(a, b, c);
+    if (grid.box().periodic(d)) {
+      fractional -= std::floor(fractional - (axis.origin + axis.length / 2) + 0.5);
+    }
+    const double i = std::floor((fractional - axis.origin) / axis.length * n);
+    pid = pid * axis.count + static_cast<int>(std::clamp(i, 0.0, n - 1));
   }
   return pid;
 }

@@ -1,5 +1,6 @@
 #include <tercet/md_sched/reference.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -40,6 +41,21 @@ void add_images(const Box& box, const Pair& unshifted, double range, std::vector
   }
 }
 
+/// Erases the nearest of the images from `first` on. If that is out of range, so are all.
+void erase_nearest(const Vector& unshifted, std::size_t first, std::vector<Pair>& found) {
+  const double along =
+      unshifted[0] * image_tie[0] + unshifted[1] * image_tie[1] + unshifted[2] * image_tie[2];
+  const double sign = along < 0 ? -1 : 1;
+  const auto distance = [&](const Pair& image) {
+    const Vector& d = image.separation;
+    return length_of(
+        {d[0] - sign * image_tie[0], d[1] - sign * image_tie[1], d[2] - sign * image_tie[2]});
+  };
+  if (first < found.size()) {
+    found.erase(std::ranges::min_element(found.begin() + first, found.end(), {}, distance));
+  }
+}
+
 /// A function of r, and its derivative.
 struct Curve {
   double value;
@@ -64,6 +80,9 @@ Curve switch_at(double r, const NonbondedOptions& options) {
 }
 
 Curve coulomb_at(double r, const NonbondedOptions& options) {
+  if (options.coulomb == Coulomb::plain) {
+    return {1 / r, -1 / (r * r)};
+  }
   if (options.coulomb == Coulomb::ewald) {
     const double alpha = options.ewald_alpha;
     const double gaussian = 2 * alpha * std::numbers::inv_sqrtpi * std::exp(-alpha * alpha * r * r);
@@ -85,11 +104,13 @@ std::vector<Pair> pairs(const Box& box, std::span<const Vector> positions, doubl
   std::vector<Pair> found;
   for (int i = 0; i < std::ssize(positions); ++i) {
     for (int j = i; j < std::ssize(positions); ++j) {
-      if (!excluded.contains({i, j})) {
-        const Vector& u = positions[i];
-        const Vector& v = positions[j];
-        add_images(box, {i, j, {u[0] - v[0], u[1] - v[1], u[2] - v[2]}}, cutoff - cutoff_tie,
-                   found);
+      const Vector& u = positions[i];
+      const Vector& v = positions[j];
+      const Vector unshifted{u[0] - v[0], u[1] - v[1], u[2] - v[2]};
+      const std::size_t first = found.size();
+      add_images(box, {i, j, unshifted}, cutoff - cutoff_tie, found);
+      if (excluded.contains({i, j})) {
+        erase_nearest(unshifted, first, found);
       }
     }
   }
@@ -101,15 +122,20 @@ Forces forces(std::span<const Pair> pairs, const ForceField& field,
   const auto type_count = std::lround(std::sqrt(field.c6.size()));
   Forces result{std::vector<Vector>(field.charges.size()), {}};
   for (const auto& [i, j, d] : pairs) {
+    const double c12 = field.c12[field.types[i] * type_count + field.types[j]];
+    const double c6 = field.c6[field.types[i] * type_count + field.types[j]];
+    const double charges = options.coulomb == Coulomb::none
+                               ? 0
+                               : options.coulomb_constant * field.charges[i] * field.charges[j];
+    if (c12 == 0 && c6 == 0 && charges == 0) {
+      continue; // They may lie on top of each other.
+    }
     const double r = length_of(d);
-    const double repulsion =
-        field.c12[field.types[i] * type_count + field.types[j]] / std::pow(r, 12);
-    const double attraction =
-        field.c6[field.types[i] * type_count + field.types[j]] / std::pow(r, 6);
+    const double repulsion = c12 / std::pow(r, 12);
+    const double attraction = c6 / std::pow(r, 6);
     const Curve lj{repulsion - attraction, (6 * attraction - 12 * repulsion) / r};
     const Curve taper = switch_at(r, options);
-    const Curve coulomb = coulomb_at(r, options);
-    const double charges = options.coulomb_constant * field.charges[i] * field.charges[j];
+    const Curve coulomb = charges == 0 ? Curve{} : coulomb_at(r, options);
     result.totals.energy[0] += lj.value * taper.value;
     result.totals.energy[1] += charges * coulomb.value;
     const double slope = lj.slope * taper.value + lj.value * taper.slope + charges * coulomb.slope;

@@ -75,6 +75,41 @@ void return_forces(const SplitState& state, int pid, std::span<const AtomForce<R
   transport.poll();
 }
 
+/// This rank's part of a pass, which gives its own part of the totals.
+template <class Real>
+void run_share(const ExecutionSpace& exec, SplitState& state, const Positions& positions,
+               const LocalPass<Real>& pass, const View<Real* [3]>& forces, Totals* totals) {
+  require_size("forces", forces, 3 * state.own_count);
+  require_disjoint("forces", forces, "positions", positions);
+  spread_positions(exec, state, positions);
+
+  Transport* transport = state.ranks.detail_transport();
+  Extras<Real> extras{.totals = totals, .checked = true};
+  if (transport != nullptr) {
+    for (const Loan& loan : state.lent) {
+      transport->receive(message_of<Real>(loan, state.returned_forces));
+    }
+    extras.on_ready = [&](int pid, auto records) { return_forces(state, pid, records); };
+  }
+  const View<Real* [3]> local(reinterpret_cast<Real*>(state.forces.data()), state.atoms.size());
+  pass(*state.list, state.positions, local, extras);
+  const Kokkos::Timer timer;
+  if (transport != nullptr) {
+    transport->wait();
+  }
+  state.wait_seconds = timer.seconds();
+
+  const View<Real*> returned(reinterpret_cast<Real*>(state.returned_on_device.data()),
+                             3 * state.lent_atoms.size());
+  Kokkos::deep_copy(
+      exec, returned,
+      HostSpan<Real>(reinterpret_cast<Real*>(state.returned_forces->data()), returned.size()));
+  Kokkos::parallel_for(
+      "tercet::md_sched::split::sum", RangePolicy<>(exec, 0, state.own_count),
+      SumReturnedForces<Real>{local, returned.data(), state.first_place, state.places, forces});
+  exec.fence("tercet::md_sched::split");
+}
+
 } // namespace
 
 void spread_positions(const ExecutionSpace& exec, const SplitState& state, const Positions& own) {
@@ -99,38 +134,14 @@ void run_pass(const ExecutionSpace& exec, SplitList& list, const Positions& posi
               Totals* totals) {
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::split");
   detail::SplitState& state = list.state();
-  detail::require_size("forces", forces, 3 * state.own_count);
-  detail::require_disjoint("forces", forces, "positions", positions);
-  detail::spread_positions(exec, state, positions);
-
-  detail::Transport* transport = state.ranks.detail_transport();
-  Extras<Real> extras{totals};
-  if (transport != nullptr) {
-    for (const detail::Loan& loan : state.lent) {
-      transport->receive(detail::message_of<Real>(loan, state.returned_forces));
-    }
-    extras.on_ready = [&](int pid, auto records) { detail::return_forces(state, pid, records); };
-  }
-  const View<Real* [3]> local(reinterpret_cast<Real*>(state.forces.data()), state.atoms.size());
-  pass(*state.list, state.positions, local, extras);
-  const Kokkos::Timer timer;
-  if (transport != nullptr) {
-    transport->wait();
-  }
-  state.wait_seconds = timer.seconds();
-
-  const View<Real*> returned(reinterpret_cast<Real*>(state.returned_on_device.data()),
-                             3 * state.lent_atoms.size());
-  Kokkos::deep_copy(exec, returned,
-                    detail::HostSpan<Real>(reinterpret_cast<Real*>(state.returned_forces->data()),
-                                           returned.size()));
-  Kokkos::parallel_for("tercet::md_sched::split::sum",
-                       detail::RangePolicy<>(exec, 0, state.own_count),
-                       detail::SumReturnedForces<Real>{local, returned.data(), state.first_place,
-                                                       state.places, forces});
-  exec.fence("tercet::md_sched::split");
+  // Only some ranks may see a stale list or an overlap.
+  Totals own;
+  state.ranks.together([&] {
+    detail::run_share<Real>(exec, state, positions, pass, forces,
+                            totals != nullptr ? &own : nullptr);
+  });
   if (totals != nullptr) {
-    auto numbers = std::bit_cast<std::array<double, sizeof(Totals) / sizeof(double)>>(*totals);
+    auto numbers = std::bit_cast<std::array<double, sizeof(Totals) / sizeof(double)>>(own);
     state.ranks.sum_each(numbers);
     *totals = std::bit_cast<Totals>(numbers);
   }

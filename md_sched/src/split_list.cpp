@@ -4,6 +4,9 @@
 #include <tercet/md_sched/placement.hpp>
 
 #include "detail/split_state.hpp"
+#include "detail/term_checks.hpp"
+
+#include <tercet/md_sched/detail/list_state.hpp>
 
 #include <algorithm>
 #include <numeric>
@@ -139,10 +142,35 @@ std::vector<AtomPair> local_exclusions(const std::vector<int>& atoms,
   return local;
 }
 
+std::vector<double> numbers_of(const Lattice& lattice) {
+  const auto& [a, b, c] = lattice;
+  return {a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]};
+}
+
+std::vector<double> numbers_of(const PatchGrid& grid) {
+  std::vector<double> numbers = numbers_of(grid.box().lattice());
+  for (int d = 0; d < 3; ++d) {
+    const PatchAxis& axis = grid.axis(d);
+    numbers.insert(numbers.end(), {grid.box().periodic(d) ? 1.0 : 0.0, 1.0 * axis.count,
+                                   1.0 * axis.reach, axis.length, axis.origin});
+  }
+  return numbers;
+}
+
+/// Collective. Throws on all ranks unless their numbers agree.
+void require_agreement(const char* name, const Ranks& ranks, const std::vector<double>& numbers) {
+  const auto all = ranks.gather(numbers);
+  for (int rank = 1; rank < ranks.size(); ++rank) {
+    require(all[rank] == all[0], name, ": expected the same on all ranks, but that of rank ", rank,
+            " differs from that of rank 0");
+  }
+}
+
 void build_share(const ExecutionSpace& exec, const PatchGrid& grid, const Shares& shares,
                  const Positions& positions, ListOptions options, SplitState& state) {
   require(!options.computes, "computes: expected none, since the home ranks decide them");
   require_size("positions", positions, 3 * std::ssize(shares.own_atoms));
+  require_agreement("grid", state.ranks, numbers_of(grid));
   require_size("home_rank", shares.home_rank, grid.patch_count());
   for (const int rank : shares.home_rank) {
     require(rank >= 0 && rank < state.ranks.size(), "home_rank: expected 0 to ",
@@ -167,6 +195,7 @@ void build_share(const ExecutionSpace& exec, const PatchGrid& grid, const Shares
     options.urgency = urgency_keys(exec, make_patches(exec, grid, machine, home));
   }
   state.list = std::make_shared<PairList>(exec, grid, std::ssize(state.atoms), options);
+  state.list->state().atom_numbers = state.atoms;
   state.size = build_list(exec, *state.list, state.positions);
 }
 
@@ -200,8 +229,15 @@ double SplitList::wait_seconds() const {
   return state().wait_seconds;
 }
 
+void set_cell(const ExecutionSpace& exec, SplitList& list, const Lattice& lattice) {
+  const detail::SplitState& state = list.state();
+  detail::require_agreement("lattice", state.ranks, detail::numbers_of(lattice));
+  set_cell(exec, *state.list, lattice);
+}
+
 Nonbonded make_terms(const ExecutionSpace& exec, const SplitList& list, const ForceField& field,
                      const NonbondedOptions& options) {
+  detail::check_terms(options, field.charges); // This rank's own atoms may have no charge.
   detail::require_size("types", field.types, std::ssize(field.charges));
   std::vector<double> charges;
   std::vector<int> types;

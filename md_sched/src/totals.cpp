@@ -7,11 +7,10 @@ namespace {
 struct SumPatchTotals {
   Workspace workspace;
   View<const PageRun*> pages_of_patch;
-  Index traversal;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const PageRun run = pages_of_patch(i / total_count);
-    double sum = workspace.stale(0) == traversal ? Kokkos::Experimental::quiet_NaN_v<double> : 0;
+    double sum = 0;
     for (Index page = run.first; page < run.first + run.count; ++page) {
       sum += workspace.page_totals(page * total_count + i % total_count);
     }
@@ -25,7 +24,7 @@ Totals sum_totals(const ExecutionSpace& exec, ListState& list) {
   std::vector<double>& parts = list.host_totals;
   Kokkos::parallel_for("tercet::md_sched::traverse::totals",
                        RangePolicy<>(exec, 0, std::ssize(parts)),
-                       SumPatchTotals{list.workspace, list.pages.of_patch, list.traversals});
+                       SumPatchTotals{list.workspace, list.pages.of_patch});
   Kokkos::deep_copy(exec, HostSpan<double>(parts.data(), parts.size()),
                     list.workspace.patch_totals);
   exec.fence("tercet::md_sched::traverse::totals");

@@ -82,7 +82,8 @@ template <class Real>
 void forces_in(const ExecutionSpace& exec, tercet_pair_list& state, const md::Nonbonded& terms,
                const ByAtom& out, md::Totals* totals) {
   const View<Real* [3]> forces(reinterpret_cast<Real*>(state.forces.data()), out.extent(0));
-  md::compute_forces(exec, state.list, state.positions, terms, forces, {.totals = totals});
+  md::compute_forces(exec, state.list, state.positions, terms, forces,
+                     {.totals = totals, .checked = true});
   copy_vectors(exec, forces, out);
 }
 
@@ -105,6 +106,12 @@ int tercet_pair_list_create(const double cell[9], const int periodic[3], int ato
     md::PairList made(exec, grid, atoms, {cutoff, skin, excluded.load()});
     md::build_list(exec, made, room);
     create("list", list, std::move(made), cutoff, room);
+  });
+}
+
+int tercet_set_cell(tercet_pair_list* list, const double cell[9]) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    md::set_cell(exec, find("list", list).list, lattice_of(cell));
   });
 }
 

@@ -32,7 +32,7 @@ Index count_mismatches(const ExecutionSpace& exec, const Liquid& liquid, const M
   for (std::size_t i = 0; i < patches.size(); ++i) {
     patches[i].rank = ranks[i];
   }
-  const auto sorted = md::reference::sorted_order(patches, liquid.box.lattice(),
+  const auto sorted = md::reference::sorted_order(patches, result.grid.box().lattice(),
                                                   md::reference::list_computes(result.grid));
   const auto launch = to_host(exec, result.order);
   for (std::size_t i = 0; i < sorted.size(); ++i) {

@@ -36,6 +36,18 @@ Timeline time_pass(const ExecutionSpace& exec, const md::PatchGrid& grid,
   return timelines[runs / 2];
 }
 
+/// The pairs of different atoms that lie on top of each other, as a structure file's may.
+View<md::AtomPair*> overlaps(const ExecutionSpace& exec, const md::PatchGrid& grid,
+                             const md::Positions& positions, double cutoff) {
+  constexpr double close = 0.05; // Å
+  md::PairList list(exec, grid, static_cast<Index>(positions.extent(0)),
+                    {.cutoff = std::min(close, cutoff)});
+  build_list(exec, list, positions);
+  auto pairs = to_host(exec, export_pairs(exec, list, positions).atoms);
+  std::erase_if(pairs, [](const md::AtomPair& pair) { return pair.i == pair.j; });
+  return to_device(exec, "tercet::md_sched::overlaps", pairs);
+}
+
 bool off_host(const md::Patch& patch) {
   return !patch.same_host;
 }
@@ -70,15 +82,16 @@ std::vector<std::array<double, 2>> staircase(std::vector<double> seconds, double
 } // namespace
 
 md::Nonbonded stand_in_terms(const ExecutionSpace& exec, Index atom_count, double cutoff) {
-  // Two types with the sizes and charges of water's atoms.
+  // Two types with the charges of water's atoms. The coefficients do not affect the time, and small
+  // ones keep the forces between randomly placed atoms finite.
   std::vector<double> charges(atom_count);
   std::vector<int> types(atom_count);
   for (Index atom = 0; atom < atom_count; ++atom) {
     types[atom] = atom % 3 == 0 ? 0 : 1;
     charges[atom] = atom % 3 == 0 ? -0.8 : 0.4;
   }
-  const double c12[] = {6e5, 0, 0, 0};
-  const double c6[] = {6e2, 0, 0, 0};
+  const double c12[] = {6e-20, 0, 0, 0};
+  const double c6[] = {6e-4, 0, 0, 0};
   return {exec, {charges, types, c12, c6}, {.cutoff = cutoff, .ewald_alpha = 3.12 / cutoff}};
 }
 
@@ -92,8 +105,11 @@ Timelines measure_timelines(const ExecutionSpace& exec, const md::PatchGrid& gri
   for (const md::Compute& compute : to_host(exec, computes)) {
     used[compute.patch0] = used[compute.patch1] = true;
   }
-  md::ListOptions list{
-      .cutoff = options.cutoff, .skin = options.skin, .computes = computes, .streaming = true};
+  md::ListOptions list{.cutoff = options.cutoff,
+                       .skin = options.skin,
+                       .exclusions = overlaps(exec, grid, positions, options.cutoff),
+                       .computes = computes,
+                       .streaming = true};
   Timelines result{to_host(exec, patches), static_cast<Index>(computes.size()), {}, {}};
   std::erase_if(result.patches, [&](const md::Patch& patch) { return !used[patch.pid]; });
   result.registration = time_pass(exec, grid, positions, list);

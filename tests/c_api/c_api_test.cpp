@@ -224,6 +224,42 @@ TEST_CASE("pair lists follow moving atoms, with the forces of the C++ calls") {
   succeed(tercet_destroy(list));
 }
 
+TEST_CASE("a pair list follows its cell, and refuses forgotten terms and overlaps") {
+  // Two unlike charges meet across a face of the cell, and a dummy atom lies on the first.
+  double cell[] = {20, 0, 0, 0, 20, 0, 0, 0, 20};
+  const int periodic[] = {1, 1, 1};
+  double positions[] = {1, 0, 0, 18, 0, 0, 1, 0, 0};
+  const double charges[] = {1, -1, 0};
+  const int types[] = {0, 0, 0};
+  const double zero = 0;
+  tercet_pair_list* list = nullptr;
+  succeed(tercet_pair_list_create(cell, periodic, 3, positions, 5, 1, 0, nullptr, &list));
+  const auto set_terms = [&](const tercet_terms& terms) {
+    return tercet_set_terms(list, &terms, charges, types, 1, &zero, &zero);
+  };
+  refuse(set_terms({TERCET_LJ_PLAIN, TERCET_EWALD, 0, 0, 0, 1}), "ewald_alpha");
+  refuse(set_terms({TERCET_LJ_PLAIN, TERCET_EWALD, 0, 0.5, 0, 0}), "coulomb_constant");
+  refuse(set_terms({TERCET_LJ_NAMD_SWITCH, TERCET_EWALD, 0, 0.5, 0, 1}), "switch_distance");
+  succeed(set_terms({TERCET_LJ_PLAIN, TERCET_COULOMB_PLAIN, 0, 0, 0, 1}));
+
+  std::vector<double> forces(9);
+  for (const double edge : {20.0, 20.1, 19.0, 21.5}) {
+    cell[0] = edge;
+    succeed(tercet_set_cell(list, cell));
+    succeed(tercet_forces(list, positions, TERCET_DOUBLE, forces.data(), nullptr, nullptr));
+    CHECK(std::abs(forces[0] * (edge - 17) * (edge - 17) + 1) < 1e-12);
+  }
+  cell[0] = 0;
+  refuse(tercet_set_cell(list, cell), "lattice");
+  refuse(tercet_set_cell(list, nullptr), "cell");
+
+  const std::vector<double> before = forces;
+  positions[3] = 1;
+  refuse(tercet_forces(list, positions, TERCET_FLOAT, forces.data(), nullptr, nullptr), "overlap");
+  CHECK(forces == before);
+  succeed(tercet_destroy(list));
+}
+
 TEST_CASE("the launch order starts with another host's patch, and its nearer neighbour") {
   const double cell[] = {30, 0, 0, 0, 30, 0, 0, 0, 30};
   const tercet_patch patches[] = {{0, true, true, true, 0, 2}, {1, false, false, false, 0, 0}};

@@ -3,7 +3,7 @@
 
 set(grid_tests kernel_test.cpp)
 set(lattice_tests blas_test.cpp contract_test.cpp convert_test.cpp correlator_test.cpp dirac_test.cpp)
-set(md_sched_tests forces_test.cpp list_test.cpp)
+set(md_sched_tests cell_test.cpp exclusion_test.cpp forces_test.cpp list_test.cpp)
 
 add_custom_target(gpu_schedules)
 foreach(module IN ITEMS grid lattice md_sched)

@@ -14,11 +14,14 @@ namespace {
 
 /// Each seed takes another combination of terms.
 NonbondedOptions terms_for(int seed, double cutoff) {
+  const double alpha_cutoff = seed / 3 % 3 == 0 ? 3.12 : seed % 7;
   return {.cutoff = cutoff,
           .lj = static_cast<LennardJones>(seed % 3),
-          .coulomb = seed / 3 % 3 == 2 ? Coulomb::reaction_field : Coulomb::ewald,
+          .coulomb = seed / 3 % 3 == 2   ? Coulomb::reaction_field
+                     : alpha_cutoff == 0 ? Coulomb::plain
+                                         : Coulomb::ewald,
           .switch_distance = 0.6 * cutoff,
-          .ewald_alpha = (seed / 3 % 3 == 0 ? 3.12 : seed % 7) / cutoff};
+          .ewald_alpha = alpha_cutoff / cutoff};
 }
 
 /// The root of the summed squares of k qi qj / r. Screening is subtracted from those terms, so
@@ -196,19 +199,90 @@ TEST_CASE("a traversal neither allocates nor fences globally") {
   CHECK(tercet::test::Listener::global_fences == 0);
 }
 
-TEST_CASE("a list that needs rebuilding gives NaN, and works again afterwards") {
-  Sample sample = liquid();
-  PairList list = sample.list();
+TEST_CASE("a stale list is an error if the call waits and NaN if not, and works again afterwards") {
+  const ExecutionSpace exec;
+  const Sample sample = liquid();
+  PairList list = sample.list({.streaming = true});
+  const Nonbonded terms(exec, sample.field(), terms_for(0, 5));
+  const View<double* [3]> forces("forces", 1000);
   const auto good = forces_of<double>(list, sample, terms_for(0, 5));
   for (const double move : {0.26, std::nan("")}) {
     Sample moved = sample;
     moved.atoms[7][0] += move;
-    const auto bad = forces_of<double>(list, moved, terms_for(0, 5));
-    CHECK(std::isnan(bad.forces[500][1]));
-    CHECK(std::isnan(bad.totals.energy[0]));
+    const auto positions = upload(moved.atoms);
+    compute_forces(exec, list, positions, terms, forces);
+    CHECK(std::isnan(download(forces)[500][1]));
+    Totals totals;
+    for (const Extras<double>& extras :
+         {Extras<double>{.totals = &totals}, Extras<double>{.on_ready = [](int, auto) {}},
+          Extras<double>{.checked = true}}) {
+      CHECK_THROWS_WITH(compute_forces(exec, list, positions, terms, forces, extras),
+                        ContainsSubstring("atom 7 is not; the list needs rebuilding"));
+    }
+    CHECK(totals.energy[0] == 0);
     CHECK(relative_error(forces_of<double>(list, sample, terms_for(0, 5)).forces, good.forces) <
           1e-14);
   }
+}
+
+TEST_CASE("atoms with no term between them may overlap, and others are an error") {
+  // Atoms 0 and 1 coincide. Type 1 has no Lennard-Jones term.
+  Sample sample = block_of(4, cube(12), {.cutoff = 5});
+  sample.atoms[1] = sample.atoms[0];
+  sample.c12 = {900, 0, 0, 0};
+  sample.c6 = {30, 0, 0, 0};
+  PairList list = sample.list();
+  const auto with = [&](double charge0, int type0, double charge1, int type1) {
+    Sample changed = sample;
+    changed.charges[0] = charge0;
+    changed.charges[1] = charge1;
+    changed.types[0] = type0;
+    changed.types[1] = type1;
+    return changed;
+  };
+  for (const int seed : {0, 1, 2, 6}) {
+    CAPTURE(seed);
+    const NonbondedOptions options = terms_for(seed, 5);
+    for (const Sample& harmless : {with(0.5, 0, 0, 1), with(0, 0, 0.5, 1), with(0, 1, 0, 1)}) {
+      CHECK(force_error<double>(list, harmless, options) < 1e-9);
+      CHECK(force_error<float>(list, harmless, options) < 1e-4);
+      const auto expected = reference::forces(sample.expected_pairs(), harmless.field(), options);
+      const Totals found = forces_of<double>(list, harmless, options).totals;
+      CHECK(std::abs(found.energy[0] / expected.totals.energy[0] - 1) < 1e-9);
+      CHECK(std::abs(found.energy[1] / expected.totals.energy[1] - 1) < 1e-9);
+    }
+    for (const bool with_dummy : {false, true}) {
+      for (Sample clash : {with(0.5, 1, 0.5, 1), with(0, 0, 0, 0)}) {
+        clash.charges[9] = with_dummy ? 0 : 1;
+        clash.types[9] = with_dummy ? 1 : 0;
+        const auto names_both = ContainsSubstring("on atom 0, atom 1");
+        CHECK_THROWS_WITH(forces_of<double>(list, clash, options), names_both);
+        CHECK_THROWS_WITH(forces_of<float>(list, clash, options), names_both);
+      }
+    }
+  }
+}
+
+TEST_CASE("a forgotten parameter is named, and other physics is asked for by name") {
+  const ExecutionSpace exec;
+  Sample sample = block_of(4, cube(10), {.cutoff = 4});
+  const auto refuses = [&](const NonbondedOptions& options, const char* field) {
+    CHECK_THROWS_WITH(Nonbonded(exec, sample.field(), options), ContainsSubstring(field));
+  };
+  refuses({.cutoff = 4}, "ewald_alpha");
+  refuses({.cutoff = 4, .lj = LennardJones::namd_switch, .ewald_alpha = 1}, "switch_distance");
+  refuses({.cutoff = 4, .lj = LennardJones::openmm_switch, .ewald_alpha = 1}, "switch_distance");
+  refuses({.cutoff = 4, .ewald_alpha = 1, .coulomb_constant = 0}, "coulomb_constant");
+
+  PairList list = sample.list();
+  for (const Coulomb coulomb : {Coulomb::plain, Coulomb::none}) {
+    const NonbondedOptions options{.cutoff = 4, .coulomb = coulomb, .ewald_alpha = 1};
+    CHECK(force_error<double>(list, sample, options) < 1e-9);
+    CHECK(force_error<float>(list, sample, options) < 1e-4);
+  }
+  // Without charges, the Coulomb term needs no parameter.
+  std::ranges::fill(sample.charges, 0);
+  CHECK(force_error<double>(list, sample, {.cutoff = 4, .coulomb_constant = 0}) < 1e-9);
 }
 
 TEST_CASE("streaming reports every patch once, with its final forces") {
@@ -237,7 +311,7 @@ TEST_CASE("untouched patches are reported afresh after a build or a change of pr
   };
   Sample stale = sample;
   stale.atoms[7][0] += 1;
-  stream_as(stale, 0.0);
+  CHECK_THROWS_WITH(stream_as(stale, 0.0), ContainsSubstring("needs rebuilding"));
   const Streamed first = stream(list, sample);
   CHECK(std::ranges::count(first.forces, Vector{}) ==
         std::ssize(sample.atoms) - std::ssize(bins_of(sample.grid(), sample.atoms)[0]));
@@ -303,7 +377,7 @@ TEST_CASE("bad terms and arguments are refused, and a callback may throw") {
   const auto refuses = [&](const NonbondedOptions& options, const char* message) {
     CHECK_THROWS_WITH(forces_of<float>(list, sample, options), ContainsSubstring(message));
   };
-  refuses({.cutoff = 6}, "the list's cutoff");
+  refuses(terms_for(0, 6), "the list's cutoff");
   refuses({.cutoff = 5, .lj = LennardJones::namd_switch, .switch_distance = 5}, "switch_distance");
   refuses({.cutoff = 5, .lj = LennardJones{3}}, "lj: expected plain");
   refuses({.cutoff = 5, .coulomb = Coulomb{-1}}, "coulomb: expected ewald");
@@ -322,7 +396,7 @@ TEST_CASE("bad terms and arguments are refused, and a callback may throw") {
   CHECK_THROWS_WITH(compute_forces(exec, silent, positions, terms, forces, failing),
                     ContainsSubstring("streaming"));
   sample.types[3] = 1;
-  refuses({.cutoff = 5}, "for atom 3");
+  refuses(terms_for(0, 5), "for atom 3");
 }
 
 } // namespace tercet::md_sched::test

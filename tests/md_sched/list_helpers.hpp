@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <tuple>
 
 /// Generated systems, and pair lists of host data.
 namespace tercet::md_sched::test {
@@ -139,6 +141,89 @@ inline double relative_error(std::span<const Vector> a, std::span<const Vector> 
 
 inline std::span<const Vector> rows_of(const Totals& totals) {
   return {totals.virial.data(), 3};
+}
+
+/// Both atoms, and a number that tells the images apart. An atom's own image has either sign.
+inline std::tuple<int, int, double> signature(int i, int j, const Vector& d) {
+  const double along = d[0] + std::numbers::e * d[1] + std::numbers::pi * d[2];
+  return {i, j, i == j ? std::abs(along) : along};
+}
+
+/// Compares the exported pairs with those of brute force.
+inline void check_pairs(PairList& list, const Sample& sample) {
+  const ExecutionSpace exec;
+  const auto positions = upload(sample.atoms);
+  const Pairs pairs = export_pairs(exec, list, positions, true);
+  const auto atoms = to_host(exec, pairs.atoms);
+  const auto separations = to_host(exec, pairs.separations);
+  std::vector<std::tuple<int, int, double>> found;
+  std::vector<std::tuple<int, int, double>> expected;
+  found.reserve(atoms.size());
+  for (std::size_t k = 0; k < atoms.size(); ++k) {
+    found.push_back(signature(atoms[k].i, atoms[k].j, separations[k]));
+  }
+  for (const auto& [i, j, d] : sample.expected_pairs()) {
+    expected.push_back(signature(i, j, d));
+  }
+  CHECK(count_pairs(exec, list, positions) == std::ssize(expected));
+  std::ranges::sort(found);
+  std::ranges::sort(expected);
+  CHECK(std::ranges::equal(found, expected, [](const auto& a, const auto& b) {
+    return get<0>(a) == get<0>(b) && get<1>(a) == get<1>(b) &&
+           std::abs(get<2>(a) - get<2>(b)) < 1e-6;
+  }));
+}
+
+inline std::vector<Vector> cloud(int count, double edge, int seed = 1) {
+  RandomStream random(seed);
+  std::vector<Vector> atoms(count);
+  for (Vector& atom : atoms) {
+    atom = {random.real(0, edge), random.real(0, edge), random.real(0, edge)};
+  }
+  return atoms;
+}
+
+inline Box cube(double edge, const AxisFlags& periodic = {true, true, true}) {
+  return Box({{edge, 0, 0}, {0, edge, 0}, {0, 0, edge}}, periodic);
+}
+
+/// side³ atoms of one type and random charges, jittered about a cubic lattice that starts at 0.
+inline Sample block_of(int side, const Box& box, const PatchOptions& patches) {
+  constexpr double spacing = 2.5;
+  RandomStream random(side);
+  Sample sample{box, {}, patches};
+  for (int atom = 0; atom < side * side * side; ++atom) {
+    const auto place = [&](int site) { return spacing * (site % side + random.real(-0.2, 0.2)); };
+    sample.atoms.push_back({place(atom), place(atom / side), place(atom / side / side)});
+    sample.charges.push_back(random.real(-1, 1));
+  }
+  sample.types.resize(sample.atoms.size());
+  sample.c12 = {900};
+  sample.c6 = {30};
+  return sample;
+}
+
+/// Carries the cell and the atoms along with a linear map, given by its images of x, y and z.
+inline void deform(Sample& sample, const Lattice& strain) {
+  const auto [a, b, c] = sample.box.lattice();
+  sample.box = Box({strain.cartesian(a), strain.cartesian(b), strain.cartesian(c)},
+                   {sample.box.periodic(0), sample.box.periodic(1), sample.box.periodic(2)});
+  for (Vector& atom : sample.atoms) {
+    atom = strain.cartesian(atom);
+  }
+}
+
+inline Lattice scaling(double factor) {
+  return {{factor, 0, 0}, {0, factor, 0}, {0, 0, factor}};
+}
+
+/// The larger error of the forces and the virial against the reference.
+template <class Real>
+double force_error(PairList& list, const Sample& sample, const NonbondedOptions& options) {
+  const auto expected = reference::forces(sample.expected_pairs(), sample.field(), options);
+  const auto found = forces_of<Real>(list, sample, options);
+  return std::max(relative_error(found.forces, expected.forces),
+                  relative_error(rows_of(found.totals), rows_of(expected.totals)));
 }
 
 } // namespace tercet::md_sched::test

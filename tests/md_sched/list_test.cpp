@@ -7,55 +7,12 @@
 namespace tercet::md_sched::test {
 namespace {
 
-/// Both atoms, and a number that tells the images apart. An atom's own image has either sign.
-std::tuple<int, int, double> signature(int i, int j, const Vector& d) {
-  const double along = d[0] + std::numbers::e * d[1] + std::numbers::pi * d[2];
-  return {i, j, i == j ? std::abs(along) : along};
-}
-
-void check_pairs(PairList& list, const Sample& sample) {
-  const ExecutionSpace exec;
-  const auto positions = upload(sample.atoms);
-  const Pairs pairs = export_pairs(exec, list, positions, true);
-  const auto atoms = to_host(exec, pairs.atoms);
-  const auto separations = to_host(exec, pairs.separations);
-  std::vector<std::tuple<int, int, double>> found;
-  std::vector<std::tuple<int, int, double>> expected;
-  found.reserve(atoms.size());
-  for (std::size_t k = 0; k < atoms.size(); ++k) {
-    found.push_back(signature(atoms[k].i, atoms[k].j, separations[k]));
-  }
-  for (const auto& [i, j, d] : sample.expected_pairs()) {
-    expected.push_back(signature(i, j, d));
-  }
-  CHECK(count_pairs(exec, list, positions) == std::ssize(expected));
-  std::ranges::sort(found);
-  std::ranges::sort(expected);
-  CHECK(std::ranges::equal(found, expected, [](const auto& a, const auto& b) {
-    return get<0>(a) == get<0>(b) && get<1>(a) == get<1>(b) &&
-           std::abs(get<2>(a) - get<2>(b)) < 1e-6;
-  }));
-}
-
 /// Checks the pairs, and returns their number.
 Index checked_count(const Box& box, const std::vector<Vector>& atoms, double cutoff) {
   const Sample sample{box, atoms, {.cutoff = cutoff, .padding = 0}};
   PairList list = sample.list();
   check_pairs(list, sample);
   return count_pairs(ExecutionSpace(), list, upload(atoms));
-}
-
-std::vector<Vector> cloud(int count, double edge, int seed = 1) {
-  RandomStream random(seed);
-  std::vector<Vector> atoms(count);
-  for (Vector& atom : atoms) {
-    atom = {random.real(0, edge), random.real(0, edge), random.real(0, edge)};
-  }
-  return atoms;
-}
-
-Box cube(double edge, const AxisFlags& periodic = {true, true, true}) {
-  return Box({{edge, 0, 0}, {0, edge, 0}, {0, 0, edge}}, periodic);
 }
 
 } // namespace
@@ -165,6 +122,13 @@ TEST_CASE("a position that is not finite is named, and the list stays as it was"
                       ContainsSubstring("atom 41"));
   }
   check_pairs(list, sample);
+}
+
+TEST_CASE("a list that is just too large is refused before any search") {
+  // Each of the 81 clusters would have 27 million entries.
+  const Sample water{cube(18.62), cloud(648, 18.62), {.cutoff = 500}};
+  CHECK_THROWS_WITH(PairList(ExecutionSpace(), water.grid(), 648, {.cutoff = 500}),
+                    ContainsSubstring("pair list of at most"));
 }
 
 TEST_CASE("bad options of a list are refused") {

@@ -145,6 +145,14 @@ TEST_CASE("md schedule counts pairs, places patches and plots them") {
   check_refused(run_program({"md", "schedule", in, "--cutoff=1500"}), "pair list of at most");
 }
 
+TEST_CASE("md schedule times a structure whose atoms overlap") {
+  const ScratchFolder folder;
+  const std::string in = folder.write("a.xyz", "3\n\nO 0 0 0\nH 0 0 0\nH 1 0 0\n");
+  const auto result = run_program({"md", "schedule", in, "--cutoff=4", "--pes=2", "--json"});
+  REQUIRE(result.status == 0);
+  CHECK(result.number("/pairs") == 3);
+}
+
 TEST_CASE("md forces evaluates each term") {
   const ScratchFolder folder;
   const std::string in = folder.path("in.npz");
@@ -162,6 +170,7 @@ TEST_CASE("md forces evaluates each term") {
   CHECK(io::read_npy(out).encoding().bytes == 4);
   check("--lj=namd-switch", 49.0 * 22 / 1728, ewald, 1e-9);
   check("--lj=openmm-switch", 0.5, ewald, 1e-9);
+  check("--coulomb=plain", 1, -1, 1e-9);
   check("--coulomb=rf", 1, -0.25, 1e-9);
   const auto forces = io::read_npy(out).values<double>({3, 3});
   CHECK(std::abs(forces[0] - (6 - 1.0 / 3)) < 1e-9);
@@ -180,6 +189,7 @@ TEST_CASE("md forces refuses bad input and writes nothing") {
   };
   check_refused(forces_with("lj_type", ints({0, 1, 0})), "in.npz: types");
   check_refused(forces_with("charge", ints({0, 1})), "charge");
+  check_refused(forces_with("ewald_alpha", io::format_npy<double>({}, {0.0})), "ewald_alpha");
   check_refused(forces_with("excl", io::format_npy<int>({1, 2}, {0, 3})), "exclusion 0");
   check_refused(forces_with("box", io::format_npy({3, 3}, std::vector(9, 0.0))), "lattice");
   check_refused(forces_with("pos", io::format_npy({3, 3}, std::vector(9, 1.0))), "not finite");

@@ -1,4 +1,4 @@
-// The seven recorded systems. These tests skip where the data is absent.
+// The recorded systems. These tests skip where the data is absent.
 
 #include "list_helpers.hpp"
 
@@ -117,6 +117,39 @@ TEST_CASE("the recorded systems give their pairs, energies, forces and virials")
   check("lj_switch_openmm", neutral, LennardJones::openmm_switch, Coulomb::ewald);
   check("ewald", points, LennardJones::plain, Coulomb::ewald);
   check("rf", points, LennardJones::plain, Coulomb::reaction_field);
+}
+
+TEST_CASE("the recorded hard cases give their energies and forces") {
+  const std::string name =
+      GENERATE("exclusion_images", "cell_change", "float_big_box", "dummy_overlap");
+  CAPTURE(name);
+  const io::Npz file(tercet::test::data_path("faults/md/" + name + ".npz"));
+  const Sample sample = read_sample(file);
+  Sample before = sample;
+  if (file.contains("box_before")) {
+    before = read_sample(file, "box_before");
+    before.atoms = vectors_of(file.array("pos_before"));
+  }
+  before.patches.skin = 2;
+  PairList list = before.list();
+  set_cell(ExecutionSpace(), list, sample.box.lattice());
+  CHECK_FALSE(needs_rebuild(ExecutionSpace(), list, upload(sample.atoms)));
+
+  const bool is_switched = name == "float_big_box";
+  const NonbondedOptions options{
+      .cutoff = sample.patches.cutoff,
+      .lj = is_switched ? LennardJones::namd_switch : LennardJones::plain,
+      .switch_distance = is_switched ? file.array("switch_dist").scalar<double>() : 0,
+      .ewald_alpha = file.array("ewald_alpha").scalar<double>(),
+      .coulomb_constant = file.array("coulomb_const").scalar<double>()};
+  const auto energies = file.array("e_expected").values<double>();
+  const auto forces = vectors_of(file.array("f_expected"));
+  const auto found = forces_of<double>(list, sample, options);
+  for (int k = 0; k < 2; ++k) {
+    CHECK(std::abs(found.totals.energy[k] - energies[k]) <= 1e-9 * std::abs(energies[k]));
+  }
+  CHECK(relative_error(found.forces, forces) < 1e-7);
+  CHECK(relative_error(forces_of<float>(list, sample, options).forces, forces) < 1e-4);
 }
 
 } // namespace tercet::md_sched::test

@@ -103,7 +103,7 @@ Results live_md_sched(const ExecutionSpace& exec, int seed) {
   build_list(exec, list, positions);
   const Results zero{0.0};
   const Nonbonded terms(exec, {Results(atoms, 0.1), std::vector<int>(atoms), zero, zero},
-                        {.cutoff = 4});
+                        {.cutoff = 4, .coulomb = Coulomb::plain});
   const auto forces = room<double* [3]>(exec, atoms);
   Totals totals;
   compute_forces(exec, list, positions, terms, forces, {&totals, [](int, auto) {}});

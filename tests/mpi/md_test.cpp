@@ -75,6 +75,40 @@ TEST_CASE("forces across ranks are those of one process, wherever patches and at
   }
 }
 
+TEST_CASE("a split list follows its cell, and a stale one is an error on all ranks") {
+  const ExecutionSpace exec;
+  const Ranks ranks = tercet::test::world();
+  Sample sample = block_of(10, cube(25), {.cutoff = 4, .skin = 1, .padding = 0});
+  const PatchGrid grid = sample.grid();
+  std::vector<int> home(grid.patch_count());
+  for (int pid = 0; pid < grid.patch_count(); ++pid) {
+    home[pid] = static_cast<int>(pid * Index{ranks.size()} / grid.patch_count());
+  }
+  std::vector<int> own;
+  for (int atom = 0; atom < std::ssize(sample.atoms); ++atom) {
+    if (home[reference::patch_of(grid, sample.atoms[atom])] == ranks.rank()) {
+      own.push_back(atom);
+    }
+  }
+  const auto positions = [&] { return upload(picked(sample.atoms, own)); };
+  SplitList list(exec, ranks, grid, {home, own}, positions(), {.cutoff = 4, .skin = 1});
+  const NonbondedOptions options{.cutoff = 4, .ewald_alpha = 0.7};
+  const Nonbonded terms = make_terms(exec, list, sample.field(), options);
+  deform(sample, scaling(0.95));
+  set_cell(exec, list, sample.box.lattice());
+  CHECK_FALSE(needs_rebuild(exec, list, positions()));
+
+  const View<double* [3]> forces("forces", own.size());
+  const Vector place = sample.atoms[321];
+  sample.atoms[321][0] += 0.45;
+  CHECK_THROWS_WITH(compute_forces(exec, list, positions(), terms, forces),
+                    ContainsSubstring("atom 321"));
+  sample.atoms[321] = place;
+  compute_forces(exec, list, positions(), terms, forces);
+  const auto expected = reference::forces(sample.expected_pairs(), sample.field(), options);
+  CHECK(error_over_ranks(ranks, forces, own, expected.forces) < 1e-9);
+}
+
 TEST_CASE("a position that is not finite on one rank is an error on all") {
   const Ranks ranks = tercet::test::world();
   RandomStream random(1);

@@ -3,6 +3,7 @@
 // Sorts each patch's atoms into nearly cubic clusters: along a into slabs, each slab along b into
 // columns, and each column along c. Directions alternate, so that neighbouring clusters stay close.
 
+#include <tercet/core/host_signal.hpp>
 #include <tercet/core/unroll.hpp>
 #include <tercet/md_sched/detail/list_format.hpp>
 #include <tercet/md_sched/patch_grid.hpp>
@@ -59,6 +60,8 @@ struct SpreadAtoms {
   View<Vector*> relative; // [atom]
   View<float* [3]> xyz;
   Arrangement out;
+  double far;    // from a patch's centre, along x, y or z
+  int* far_atom; // set to 1 if there is one; in pinned memory
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
     int pid = 0;
@@ -84,6 +87,9 @@ struct SpreadAtoms {
       const double along = fractional[d] * grid.axis(d).count / grid.axis(d).length + 0.5;
       cell[d] =
           static_cast<std::uint16_t>(Kokkos::clamp(along * cell_steps, 0.0, cell_steps - 1.0));
+    }
+    if (!is_within(at[0], far) || !is_within(at[1], far) || !is_within(at[2], far)) {
+      signal_host(far_atom, 1);
     }
     relative(atom) = at;
     cells(atom) = cell;

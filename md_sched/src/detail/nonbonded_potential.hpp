@@ -1,8 +1,8 @@
 #pragma once
 
-// Both Coulomb terms are k qi qj (1 / r - Q(r²)) with a smooth Q: erf(α r) / r for Ewald, and a
-// straight line for the reaction field. So one kernel serves both, with a polynomial for Q and one
-// for P = -2 dQ/d(r²), and needs neither erfc nor exp.
+// All Coulomb terms are k qi qj (1 / r - Q(r²)) with a smooth Q: erf(α r) / r for Ewald, a straight
+// line for the reaction field, and otherwise 0. So one kernel serves them, with a polynomial for Q
+// and one for P = -2 dQ/d(r²), and needs neither erfc nor exp.
 
 #include <tercet/md_sched/detail/page_kernel.hpp>
 #include <tercet/md_sched/nonbonded.hpp>
@@ -44,11 +44,16 @@ struct NonbondedTables {
 };
 
 /// `Simple` promises a short series and no switch, which leaves no branch in the inner loop.
-template <class T, bool Simple>
+///
+/// `Guarded` lets two atoms with no term between them lie on top of each other. It keeps the
+/// inverse powers of r just finite at r = 0, so that coefficients of 0 give 0 and any others
+/// overflow. That takes two instructions for each pair, so only force fields that need it get it.
+template <class T, bool Simple, bool Guarded>
 struct NonbondedPotential {
   using Real = T;
   using V = Lanes<Real>;
   using Tables = NonbondedTables<Real>;
+  static constexpr bool serves_wide_lists = !Simple && Guarded;
 
   Tables tables;
 
@@ -57,9 +62,13 @@ struct NonbondedPotential {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TermLanes<Real>
   evaluate(const PairLanes<Real>& pair) const {
-    const V inverse_r = rsqrt_lanes<Real>(pair.r2);
+    constexpr auto tiny = static_cast<Real>(sizeof(Real) == 4 ? 1e-36 : 1e-300);
+    const V inverse_r = rsqrt_lanes<Real>(Guarded ? pair.r2 + tiny : pair.r2);
     const V inverse_r2 = inverse_r * inverse_r;
-    const V inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
+    V inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
+    if constexpr (Guarded) {
+      inverse_r6 = inverse_r6 < 1 / tiny ? inverse_r6 : V{} + 1 / tiny;
+    }
     V six;
     V twelve;
     load_lj(pair, six, twelve);
@@ -139,6 +148,7 @@ struct NonbondedPotential {
 
 struct NonbondedState {
   double cutoff;
+  bool has_idle_pairs; // whether two atoms may have no term between them
   NonbondedTables<float> in_float;
   NonbondedTables<double> in_double;
 };

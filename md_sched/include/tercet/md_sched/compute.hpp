@@ -5,7 +5,8 @@
 namespace tercet::md_sched {
 
 /// The interactions between two patches, or within one. For atoms i of `patch0` and j of `patch1`,
-/// each measured from its patch's centre, the separation is x_i + lattice.cartesian(offset) - x_j.
+/// each measured from its patch's centre, the separation is x_i + lattice.cartesian(offset) - x_j,
+/// with the lattice of PatchGrid::box.
 struct Compute {
   int patch0 = 0;  ///< Index into the list of patches; the pid, if the list is the whole grid.
   int patch1 = 0;  ///< Likewise.

@@ -13,17 +13,20 @@ enum class LennardJones {
 
 /// The Coulomb energy of a pair, over k qi qj.
 enum class Coulomb {
-  ewald,         ///< erfc(α r) / r.
-  reaction_field ///< 1 / r + krf r² - 1 / rc - krf rc², with krf = (ε - 1) / ((2 ε + 1) rc³).
+  ewald,          ///< erfc(α r) / r.
+  reaction_field, ///< 1 / r + krf r² - 1 / rc - krf rc², with krf = (ε - 1) / ((2 ε + 1) rc³).
+  plain,          ///< 1 / r, cut off.
+  none            ///< 0, whatever the charges.
 };
 
-/// The form of the two terms. Lengths are in Å.
+/// The form of the two terms. Lengths are in Å. A number that the chosen form reads is an Error if
+/// it is left at 0; those of the Coulomb term only if some atom has a charge.
 struct NonbondedOptions {
   double cutoff = 0;                     ///< rc, which must be the list's; it has no default.
   LennardJones lj = LennardJones::plain; ///< The switch.
   Coulomb coulomb = Coulomb::ewald;      ///< The screening.
-  double switch_distance = 0;            ///< rs, below rc; read only with a switch.
-  double ewald_alpha = 0;                ///< α, up to 6 / rc; 0 leaves plain Coulomb.
+  double switch_distance = 0;            ///< rs, between 0 and rc; read only with a switch.
+  double ewald_alpha = 0;                ///< α, up to 6 / rc; read only for Ewald.
   double dielectric = 78.3;              ///< ε of the reaction field, 1 or more.
   double coulomb_constant = 332.06371;   ///< k; the default gives kcal/mol for charges in e.
 };
@@ -54,7 +57,8 @@ private:
 };
 
 /// Overwrites `forces`, computing in their precision. Allocates nothing, and waits only for
-/// `extras`. If the list needs rebuilding, all forces and totals are NaN.
+/// `extras`. A call that waits throws if the list needs rebuilding or atoms that interact overlap.
+/// Any other then gives forces that are not finite. Atoms with no term between them may overlap.
 void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions& positions,
                     const Nonbonded& terms, const View<float* [3]>& forces,
                     const Extras<float>& extras = {});

@@ -10,6 +10,10 @@ namespace tercet::md_sched {
 /// A pair counts if its distance is below cutoff - cutoff_tie, in Å, so exact ties are out.
 inline constexpr double cutoff_tie = 1e-9;
 
+/// Where two images of an excluded pair are equally near, the separation x_i - x_j is shortened
+/// along this line before they are compared, in Å. So exactly one is left out, on every rank alike.
+inline constexpr Vector image_tie{1e-9, 0.618e-9, 0.414e-9};
+
 /// Two atoms, by their index in the positions.
 struct AtomPair {
   int i = 0; ///< The first atom.
@@ -20,7 +24,7 @@ struct AtomPair {
 struct ListOptions {
   double cutoff = 0; ///< The range of the interaction, in Å; it has no default.
   double skin = 0;   ///< The list serves until an atom has moved half as far, in Å.
-  /// Pairs that are left out, with all their periodic images. Any order; repeats are harmless.
+  /// Pairs whose nearest periodic image is left out. Any order; repeats are harmless.
   View<const AtomPair*> exclusions{};
   /// A key for each pid; the forces of patches with smaller keys are completed first. If empty,
   /// the work runs in registration order. urgency_keys gives NAMD's rule.
@@ -43,7 +47,7 @@ struct ListState;
 } // namespace detail
 
 /// The pairs of atoms within cutoff + skin, and the workspace to traverse them. It serves one call
-/// at a time, for one cell and one number of atoms.
+/// at a time, for one number of atoms.
 class PairList {
 public:
   /// Prepares an empty list, and waits. The grid must have been made for at least cutoff + skin.
@@ -62,16 +66,28 @@ private:
   std::unique_ptr<detail::ListState> state_;
 };
 
-/// Finds the pairs, and waits. It allocates only if the list has outgrown its buffers. A coordinate
-/// that is not finite is an Error that names the atom and leaves the list as it was.
+/// Finds the pairs, and waits. It allocates only if the list has outgrown its buffers or needs new
+/// patches. A coordinate that is not finite is an Error that names the atom and leaves the list as
+/// it was.
 ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions& positions);
 
+/// Gives the list the cell of the positions that follow, as under pressure control. The same axes
+/// stay periodic. The pairs are kept until needs_rebuild says otherwise. Neither allocates nor
+/// waits.
+///
+/// If the cell has shrunk so far that the patches no longer reach cutoff + skin, the next build
+/// chooses new ones. With `urgency` or `streaming`, it keeps the pids and lengthens the reach
+/// instead. With `computes` that build throws, since the shares change; PatchOptions::margin delays
+/// that.
+void set_cell(const ExecutionSpace& exec, PairList& list, const Lattice& lattice);
+
 /// Whether the list is not built, or an atom is more than skin / 2 from where it was then. Wrapping
-/// an atom into the cell counts as a move. Waits.
+/// an atom into the cell counts as a move. After set_cell, moves are measured from where the cell's
+/// strain carries an atom, and compression uses up skin. Waits.
 bool needs_rebuild(const ExecutionSpace& exec, const PairList& list, const Positions& positions);
 
-/// The number of pairs within the cutoff, in double precision: every periodic image once, and no
-/// excluded pair. Waits. Throws if the list needs rebuilding.
+/// The number of pairs within the cutoff, in double precision: every periodic image once, less the
+/// excluded ones. Waits. Throws if the list needs rebuilding.
 Index count_pairs(const ExecutionSpace& exec, PairList& list, const Positions& positions);
 
 /// A plain list of pairs.

@@ -14,11 +14,12 @@ inline constexpr Index max_computes = Index{1} << 26;
 /// A patch's indices (ia, ib, ic), or a step between patches or cells.
 using Indices = Kokkos::Array<int, 3>;
 
-/// How one axis is cut. Lengths are fractional, which along an open axis means Å.
+/// How one axis is cut. Lengths are fractional, which along an open axis means Å. Atoms beyond the
+/// patches belong to the nearer edge patch.
 struct PatchAxis {
   int count = 1;        ///< Patches along the axis.
   int reach = 1;        ///< Patches this many steps apart interact: 1, or 2 for twoAway.
-  double length = 1;    ///< Of all patches together; 1 along a periodic axis.
+  double length = 1;    ///< Of all patches together; at most 1 along a periodic axis.
   double origin = -0.5; ///< Where the first patch begins.
 };
 
@@ -34,7 +35,7 @@ public:
   /// A grid of the caller's own choice; make_patch_grid chooses one from a cutoff.
   PatchGrid(const Box& box, const Kokkos::Array<PatchAxis, 3>& axes);
 
-  /// The cell.
+  /// The cell that is cut. Offsets and shifts of computes count in its vectors.
   [[nodiscard]] KOKKOS_FUNCTION const Box& box() const { return box_; }
 
   /// How axis 0, 1 or 2 is cut.
@@ -70,18 +71,19 @@ public:
     return centre;
   }
 
-  /// Wraps along periodic axes; beyond an open edge, an atom belongs to the edge patch. The
-  /// position must be finite.
+  /// Wraps along periodic axes, to the image that is nearest to the middle of the grid. Beyond an
+  /// edge, an atom belongs to the edge patch. The position must be finite.
   [[nodiscard]] KOKKOS_FUNCTION Location locate(const Vector& position) const {
     const Vector fractional = box_.fractional(position);
     Vector image{};
     Indices indices{};
     for (int d = 0; d < 3; ++d) {
       const PatchAxis& cut = axes_[d];
-      const double along = detail::strict_divide(fractional[d] - cut.origin, cut.length);
-      image[d] = box_.periodic(d) ? Kokkos::floor(along) : 0.0;
-      // Rounding can make along - image exactly 1, so periodic axes are clamped as well.
-      const double index = Kokkos::clamp((along - image[d]) * cut.count, 0.0, 1.0 * cut.count);
+      const double from_origin = detail::opaque(fractional[d] - cut.origin);
+      const double half_gap = detail::opaque((1 - cut.length) / 2);
+      image[d] = box_.periodic(d) ? Kokkos::floor(from_origin + half_gap) : 0.0;
+      const double along = detail::strict_divide(from_origin - image[d], cut.length);
+      const double index = Kokkos::clamp(along * cut.count, 0.0, 1.0 * cut.count);
       indices[d] = Kokkos::min(static_cast<int>(index), cut.count - 1);
     }
     const Vector middle = centre(indices);
@@ -109,7 +111,10 @@ struct PatchOptions {
 };
 
 /// Chooses the patches by NAMD's rules. Along an open axis the grid is centred on the atoms,
-/// outliers aside. A cell thinner than a patch gets a longer reach. Waits if an axis is open.
+/// outliers aside, and so it is along a periodic axis that is mostly vacuum. A cell thinner than a
+/// patch gets a longer reach. If it is that thin only through strong shear, the reduced cell of the
+/// same lattice is cut instead, and PatchGrid::box returns that. Waits if an axis is open or the
+/// cell is nearly empty.
 PatchGrid make_patch_grid(const ExecutionSpace& exec, const Box& box, const Positions& positions,
                           const PatchOptions& options);
 

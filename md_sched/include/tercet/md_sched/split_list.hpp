@@ -32,8 +32,9 @@ struct SplitState;
 /// new one.
 class SplitList {
 public:
-  /// Builds the list for the positions of the own atoms. The exclusions name atoms by their numbers
-  /// in the whole system, and may include other ranks'. `options.computes` must be absent.
+  /// Builds the list for the positions of the own atoms, on a grid that is the same on all ranks.
+  /// The exclusions name atoms by their numbers in the whole system, and may include other ranks'.
+  /// `options.computes` must be absent.
   SplitList(const ExecutionSpace& exec, const Ranks& ranks, const PatchGrid& grid,
             const Shares& shares, const Positions& positions, const ListOptions& options);
   /// Takes over the other list.
@@ -63,11 +64,14 @@ private:
 Nonbonded make_terms(const ExecutionSpace& exec, const SplitList& list, const ForceField& field,
                      const NonbondedOptions& options);
 
-/// Whether an atom of any rank is more than skin / 2 from where it was when the list was made.
+/// Gives the list the cell of the positions that follow, which is the same on all ranks.
+void set_cell(const ExecutionSpace& exec, SplitList& list, const Lattice& lattice);
+
+/// Whether an atom of any rank has moved too far since the list was made, given the cell's strain.
 bool needs_rebuild(const ExecutionSpace& exec, const SplitList& list, const Positions& positions);
 
 /// Overwrites the forces on the own atoms. `totals`, given on all ranks or none, receives those of
-/// the whole system.
+/// the whole system. A list that needs rebuilding, or an overlap, is an Error on all ranks.
 void compute_forces(const ExecutionSpace& exec, SplitList& list, const Positions& positions,
                     const Nonbonded& terms, const View<float* [3]>& forces,
                     Totals* totals = nullptr);

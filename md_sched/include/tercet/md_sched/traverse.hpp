@@ -18,6 +18,7 @@ namespace detail {
 template <class T, class Functor>
 struct EachPair {
   using Real = T;
+  static constexpr bool serves_wide_lists = true;
 
   Functor functor;
 
@@ -44,7 +45,7 @@ struct EachPair {
 /// Overwrites `forces` with those of the caller's potential. `functor(i, j, r2)` returns a
 /// PairTerm<Real>, and is called on the device once for each pair within the cutoff that is not
 /// excluded, with its atoms in either order. Allocates nothing, and waits only for `extras`. If
-/// the list needs rebuilding, all forces and totals are NaN.
+/// the list needs rebuilding, a call that waits throws, and any other makes all forces NaN.
 template <class Real, class Functor>
 void traverse(const ExecutionSpace& exec, PairList& list, const Positions& positions,
               const Functor& functor, const View<Real* [3]>& forces,

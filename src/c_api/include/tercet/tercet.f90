@@ -29,7 +29,7 @@ module tercet
     enumerator :: tercet_lj_plain, tercet_lj_namd_switch, tercet_lj_openmm_switch
   end enum
   enum, bind(c)
-    enumerator :: tercet_ewald, tercet_reaction_field
+    enumerator :: tercet_ewald, tercet_reaction_field, tercet_coulomb_plain, tercet_coulomb_none
   end enum
 
   type, bind(c) :: tercet_terms
@@ -164,6 +164,12 @@ module tercet
       integer(c_int64_t), value :: exclusion_count
       integer(c_int), intent(in), optional :: exclusions(*)
       type(c_ptr), intent(inout) :: list
+    end function
+
+    integer(c_int) function tercet_set_cell(list, cell) bind(c)
+      import
+      type(c_ptr), value :: list
+      real(c_double), intent(in) :: cell(9)
     end function
 
     integer(c_int) function tercet_count_pairs(list, positions, pairs) bind(c)

@@ -136,16 +136,19 @@ enum tercet_lj {
 
 /** The Coulomb term. */
 enum tercet_coulomb {
-  TERCET_EWALD,         /**< erfc(alpha r) / r. */
-  TERCET_REACTION_FIELD /**< With a dielectric beyond the cutoff. */
+  TERCET_EWALD,          /**< erfc(alpha r) / r. */
+  TERCET_REACTION_FIELD, /**< With a dielectric beyond the cutoff. */
+  TERCET_COULOMB_PLAIN,  /**< 1 / r, cut off. */
+  TERCET_COULOMB_NONE    /**< The charges are ignored. */
 };
 
-/** The form of the non-bonded terms. */
+/** The form of the non-bonded terms. A number that the form reads is refused if it is left at 0;
+ *  `ewald_alpha` and `coulomb_constant` only if some atom has a charge. */
 typedef struct tercet_terms {
   int lj;                  /**< A tercet_lj. */
   int coulomb;             /**< A tercet_coulomb. */
   double switch_distance;  /**< Read only with a switch. */
-  double ewald_alpha;      /**< Read only for Ewald; 0 leaves plain Coulomb. */
+  double ewald_alpha;      /**< Read only for Ewald. */
   double dielectric;       /**< Read only for the reaction field. */
   double coulomb_constant; /**< 332.06371 gives kcal/mol for charges in e. */
 } tercet_terms;
@@ -168,14 +171,18 @@ typedef struct tercet_compute {
   int shift[3];     /**< Not read. */
 } tercet_compute;
 
-typedef struct tercet_pair_list tercet_pair_list; /**< The pairs of one cell and its atoms. */
+typedef struct tercet_pair_list tercet_pair_list; /**< The pairs of a set of atoms. */
 
-/** Lists the pairs of positions[atoms][3], without exclusions[exclusion_count][2]. Later calls
- *  rebuild the list when an atom has moved by more than skin / 2. */
+/** Lists the pairs of positions[atoms][3], without the nearest image of each of
+ *  exclusions[exclusion_count][2]. Later calls rebuild the list when the moves of the atoms and the
+ *  strain of the cell have used up the skin. */
 int tercet_pair_list_create(const double cell[9], const int periodic[3], int atoms,
                             const double* positions, double cutoff, double skin,
                             int64_t exclusion_count, const int* exclusions,
                             tercet_pair_list** list);
+
+/** Gives the list the cell of the positions that follow. The same axes stay periodic. */
+int tercet_set_cell(tercet_pair_list* list, const double cell[9]);
 
 /** The number of pairs within the cutoff. */
 int tercet_count_pairs(tercet_pair_list* list, const double* positions, int64_t* pairs);
@@ -186,7 +193,7 @@ int tercet_set_terms(tercet_pair_list* list, const tercet_terms* terms, const do
                      const int* types, int type_count, const double* c12, const double* c6);
 
 /** Overwrites forces[atoms][3], computing in double or float. `energy` (Lennard-Jones, Coulomb) and
- *  `virial` may be NULL. */
+ *  `virial` may be NULL. An overlap of atoms that interact is refused. */
 int tercet_forces(tercet_pair_list* list, const double* positions, int precision, double* forces,
                   double energy[2], double virial[9]);
 

@@ -74,19 +74,42 @@ struct Slots {
   [[nodiscard]] KOKKOS_FUNCTION int patch_of_cluster(int cluster) const {
     return patch(cluster / (block_size / cluster_size));
   }
-  /// How far the atom of a slot has moved.
-  [[nodiscard]] KOKKOS_FUNCTION Vector move(const Positions& positions, Index slot) const {
-    const int i = atom(slot);
-    const Vector from = origin(slot);
+};
+
+/// How atoms and cell have changed since the build. The strain F is the linear map from the cell of
+/// the build to the present one. An atom that was at x0 and is at x has moved by u = x - F x0, so a
+/// separation d0 has become F d0 + u_i - u_j. If F shrinks no length by more than a factor s, pairs
+/// that were beyond cutoff + skin stay beyond the cutoff while 2 |u| <= s (cutoff + skin) - cutoff.
+struct Motion {
+  double skin_left = 0;  // the right-hand side above, which may be negative
+  bool strained = false; // whether F differs from 1
+  Lattice strain{};      // F of the unit vectors along x, y and z
+
+  [[nodiscard]] KOKKOS_FUNCTION Vector carried(const Vector& v) const {
+    return strained ? strain.cartesian(v) : v;
+  }
+
+  /// The u of the atom in a slot.
+  [[nodiscard]] KOKKOS_FUNCTION Vector move(const Slots& slots, const Positions& positions,
+                                            Index slot) const {
+    const int i = slots.atom(slot);
+    const Vector from = carried(slots.origin(slot));
     return {opaque(positions(i, 0) - from[0]), opaque(positions(i, 1) - from[1]),
             opaque(positions(i, 2) - from[2])};
   }
-};
 
-/// True for NaN too.
-KOKKOS_INLINE_FUNCTION bool too_far(const Vector& move, double skin) {
-  return !is_within(dot(move, move), skin * skin / 4);
-}
+  /// Where the atom in a slot is after its move, from the centre of its patch; w is 0.
+  [[nodiscard]] KOKKOS_FUNCTION Quad<double> place(const Slots& slots, Index slot,
+                                                   const Vector& move) const {
+    const Vector at = carried(slots.relative(slot));
+    return {at[0] + move[0], at[1] + move[1], at[2] + move[2], 0};
+  }
+
+  /// True for NaN too.
+  [[nodiscard]] KOKKOS_FUNCTION bool too_far(const Vector& move) const {
+    return skin_left < 0 || !is_within(dot(move, move), skin_left * skin_left / 4);
+  }
+};
 
 struct Links {
   View<int*> first;             // [patch + 1]

@@ -53,6 +53,9 @@ struct ListState {
   Index traversals = 0;
   bool built = false;
   bool streaming = false;
+  bool wide = false; // some atom is too far from its patch's centre for one float
+  bool thin = false; // an excluded pair may have had two images within the cutoff since the build
+  Motion motion;
   Slots slots;
   Links links;
   Pages pages;
@@ -61,9 +64,14 @@ struct ListState {
   std::shared_ptr<void> coherent_memory[2]; // owns completion.queue and completion.forces
   std::vector<Index> host_first;            // Slots::first, if streaming
   std::vector<double> host_totals;
+  PinnedView<int> bad_force;     // set by start_force_check
+  std::vector<int> atom_numbers; // that errors name, if they are not the atoms' indices
   std::shared_ptr<Builder> builder;
 
   [[nodiscard]] Index slot_count() const { return static_cast<Index>(slots.atom.size()); }
+  [[nodiscard]] Index number_of(Index atom) const {
+    return atom_numbers.empty() ? atom : atom_numbers[atom];
+  }
   [[nodiscard]] double cutoff_squared() const {
     return (cutoff - cutoff_tie) * (cutoff - cutoff_tie);
   }
@@ -71,6 +79,20 @@ struct ListState {
 
 /// Throws unless the list is built and the positions are of its atoms.
 void require_built(const ListState& list, const Positions& positions);
+
+/// In a thin cell, leaves out just that image of each excluded pair which is now the nearest.
+void exclude_nearest_images(const ExecutionSpace& exec, const ListState& list,
+                            const Positions& positions);
+
+/// Queues a search for the forces that a stale list or an overlap leaves.
+template <class Real>
+void start_force_check(const ExecutionSpace& exec, const ListState& list,
+                       const View<Real* [3]>& forces);
+
+/// Once `exec` has been fenced, throws with the cause if there was one.
+template <class Real>
+void finish_force_check(const ExecutionSpace& exec, const ListState& list,
+                        const Positions& positions, const View<Real* [3]>& forces);
 
 /// Adds up the pages' totals in a fixed order, and waits.
 Totals sum_totals(const ExecutionSpace& exec, ListState& list);

@@ -7,6 +7,12 @@
 //   Real                        float or double
 //   weight(atom), tag(atom)     a real and an integer that travel with the atom's position
 //   evaluate(PairLanes<Real>)   TermLanes<Real>; lanes that are not active may hold anything
+//   serves_wide_lists           whether the wide kernel is compiled for it
+//
+// Positions are measured from their patch's centre, where a float resolves about 1e-6 Å. If atoms
+// lie much further out, as in a large and nearly empty cell, the list is wide. The wide kernel
+// holds each coordinate as the sum of two floats, a head and a tail, and subtracts heads from heads
+// and tails from tails. Separations are then as accurate as in a small patch.
 
 #include <tercet/core/packs.hpp>
 #include <tercet/core/warp_lanes.hpp>
@@ -32,13 +38,23 @@ struct TermLanes {
   Lanes<Real> energy[2];
 };
 
-template <class Potential, bool WithTotals>
+/// What the wide kernel stages besides.
+template <bool Wide>
+struct Tails {};
+
+template <>
+struct Tails<true> {
+  Quad<float> partner_tails[page_size];
+  Quad<float> cluster_tails[cluster_size];
+};
+
+template <class Potential, bool WithTotals, bool Wide>
 class PageKernel {
 public:
   using Real = typename Potential::Real;
   using Integer = IntegerLike<Real>;
 
-  struct Scratch {
+  struct Scratch : Tails<Wide> {
     Quad<Real> partners[page_size]; // positions, and then forces
     Quad<Real> cluster[cluster_size];
     Integer tags[page_size];
@@ -91,12 +107,29 @@ private:
     V totals[WithTotals ? total_count : 1];
   };
 
+  KOKKOS_FORCEINLINE_FUNCTION static void split(const Quad<double>& whole, Quad<float>& head,
+                                                Quad<float>& tail) {
+    const auto rounded = [](double value) { return opaque(static_cast<float>(value)); };
+    head = {rounded(whole.x), rounded(whole.y), rounded(whole.z), rounded(whole.w)};
+    tail = {rounded(whole.x - head.x), rounded(whole.y - head.y), rounded(whole.z - head.z), 0};
+  }
+
+  /// Turns one record for each lane into x, y, z and w.
+  KOKKOS_FORCEINLINE_FUNCTION static void load_records(const Quad<Real>* records, V (&to)[4]) {
+    TERCET_UNROLL
+    for (int c = 0; c < 4; ++c) {
+      to[c] = load_lanes(reinterpret_cast<const Real*>(records) + c * lanes);
+    }
+    unzip<lanes>(to);
+  }
+
   /// Gathers the page's atoms. A thread stages the partners that it will work on.
   KOKKOS_FORCEINLINE_FUNCTION void stage(const Page& page, Scratch& scratch) const {
-    const Quad<Real>* atoms = Workspace::as<Real>(atoms_);
+    using Stored = std::conditional_t<Wide, double, Real>;
+    const Quad<Stored>* atoms = Workspace::as<Stored>(atoms_);
     const int* tags = tags_.data();
     const std::uint32_t* entries = pages_.entries_of(page);
-    const Quad<Real>* offsets = links_.offsets<Real>() + page.first_link;
+    const Quad<Stored>* offsets = links_.offsets<Stored>() + page.first_link;
     const int* first_slots = links_.slot.data() + page.first_link;
     // A GPU stages the whole page, so that all its loads are in flight together.
     const int end = on_gpu ? page_size : ceil_div(page.count, +lanes) * lanes;
@@ -105,13 +138,21 @@ private:
       const int k = first + Warp::rank();
       const Entry entry{entries[k]};
       const int slot = first_slots[entry.link()] + entry.place();
-      scratch.partners[k] = atoms[slot] + offsets[entry.link()];
+      if constexpr (Wide) {
+        split(atoms[slot] + offsets[entry.link()], scratch.partners[k], scratch.partner_tails[k]);
+      } else {
+        scratch.partners[k] = atoms[slot] + offsets[entry.link()];
+      }
       scratch.tags[k] = tags[slot];
       scratch.masks[k] = entry.mask();
       scratch.slots[k] = slot;
     }
     for (int i = Warp::rank(); i < cluster_size; i += warp_width) {
-      scratch.cluster[i] = atoms[page.cluster * cluster_size + i];
+      if constexpr (Wide) {
+        split(atoms[page.cluster * cluster_size + i], scratch.cluster[i], scratch.cluster_tails[i]);
+      } else {
+        scratch.cluster[i] = atoms[page.cluster * cluster_size + i];
+      }
       scratch.cluster_tags[i] = tags[page.cluster * cluster_size + i];
     }
     Warp::sync();
@@ -121,18 +162,24 @@ private:
   KOKKOS_FORCEINLINE_FUNCTION void meet_cluster(int k, Scratch& scratch, Sums& sums) const {
     auto* records = reinterpret_cast<Real*>(&scratch.partners[k]);
     V partner[4];
-    TERCET_UNROLL
-    for (int c = 0; c < 4; ++c) {
-      partner[c] = load_lanes(records + c * lanes);
+    load_records(&scratch.partners[k], partner);
+    [[maybe_unused]] V partner_tail[4] = {};
+    if constexpr (Wide) {
+      load_records(&scratch.partner_tails[k], partner_tail);
     }
-    unzip<lanes>(partner);
     const Lanes<Integer> tag = load_lanes(&scratch.tags[k]);
     const Lanes<Integer> mask = load_lanes(&scratch.masks[k]);
     V reaction[4] = {};
     TERCET_GPU_UNROLL
     for (int i = 0; i < cluster_size; ++i) {
       const Quad<Real> atom = scratch.cluster[i];
-      const V d[3] = {atom.x - partner[0], atom.y - partner[1], atom.z - partner[2]};
+      V d[3] = {atom.x - partner[0], atom.y - partner[1], atom.z - partner[2]};
+      if constexpr (Wide) {
+        const Quad<Real> tail = scratch.cluster_tails[i];
+        d[0] = opaque(d[0]) + (tail.x - partner_tail[0]);
+        d[1] = opaque(d[1]) + (tail.y - partner_tail[1]);
+        d[2] = opaque(d[2]) + (tail.z - partner_tail[2]);
+      }
       const V r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
       const auto active = r2 < cutoff_squared_ && (mask & (1 << i)) != 0;
       const TermLanes<Real> term = potential_.evaluate(

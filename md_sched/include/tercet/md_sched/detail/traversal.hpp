@@ -21,23 +21,29 @@ struct GatherAtoms {
   Workspace workspace;
   Completion completion;
   View<const PageRun*> pages_of_patch;
-  double skin;
+  Motion motion;
+  bool wide;
   Index traversal;
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
-    Quad<Real> record{};
+    Quad<double> at{};
+    Real weight = 0;
     int tag = 0;
     if (const int atom = slots.atom(slot); atom >= 0) {
-      const Vector move = slots.move(positions, slot);
-      const Vector at = slots.relative(slot);
-      if (too_far(move, skin)) {
+      const Vector move = motion.move(slots, positions, slot);
+      at = motion.place(slots, slot, move);
+      if (motion.too_far(move)) {
         Kokkos::atomic_store(&workspace.stale(0), traversal);
       }
-      record = {static_cast<Real>(at[0] + move[0]), static_cast<Real>(at[1] + move[1]),
-                static_cast<Real>(at[2] + move[2]), potential.weight(atom)};
+      weight = potential.weight(atom);
       tag = potential.tag(atom);
     }
-    Workspace::as<Real>(workspace.atoms)[slot] = record;
+    if (wide) {
+      workspace.atoms(slot) = {at.x, at.y, at.z, weight};
+    } else {
+      Workspace::as<Real>(workspace.atoms)[slot] = {
+          static_cast<Real>(at.x), static_cast<Real>(at.y), static_cast<Real>(at.z), weight};
+    }
     workspace.tags(slot) = tag;
     if (slot < static_cast<Index>(completion.arrivals.size())) {
       completion.arrivals_left(slot) = completion.arrivals(slot);
@@ -52,16 +58,16 @@ struct GatherAtoms {
 
 /// The items are a roll call of the patches, if streaming, and then the pages. A GPU starts its
 /// warps in order. A CPU's workers draw the items from a counter, to the same effect.
-template <class Potential, bool WithTotals>
+template <class Potential, bool WithTotals, bool Wide>
 struct RunPages {
   using Real = typename Potential::Real;
-  using Scratch = typename PageKernel<Potential, WithTotals>::Scratch;
+  using Scratch = typename PageKernel<Potential, WithTotals, Wide>::Scratch;
   static constexpr int warps_per_team = warp_width == 32 ? 2 : 1;
-  static constexpr int resident_teams = sizeof(Real) == 4 ? 8 : 4;
+  static constexpr int resident_teams = sizeof(Real) == 4 && !Wide ? 8 : 4;
   static constexpr int items_per_turn = 1;
   static constexpr Index items_per_draw = 8;
 
-  PageKernel<Potential, WithTotals> kernel;
+  PageKernel<Potential, WithTotals, Wide> kernel;
   PatchSender<Real> sender;
   PatchReceiver<Real>* receiver;
   View<const int*> patch_of_block;
@@ -94,19 +100,19 @@ struct RunPages {
   }
 };
 
-template <bool WithTotals, class Potential, class Real>
+template <bool WithTotals, bool Wide, class Potential, class Real>
 void run_pages(const ExecutionSpace& exec, const ListState& list, const Potential& potential,
                const WriteForces<Real>& output, PatchReceiver<Real>* receiver) {
   const Index roll_call = receiver != nullptr ? list.patch_count : 0;
   const Index items = roll_call + list.page_count;
   for_each_warp("tercet::md_sched::traverse::pages", exec, on_gpu ? items : list.workspace.workers,
-                RunPages<Potential, WithTotals>{{list, potential},
-                                                {list, output},
-                                                receiver,
-                                                list.slots.patch,
-                                                list.workspace.next_item,
-                                                roll_call,
-                                                items});
+                RunPages<Potential, WithTotals, Wide>{{list, potential},
+                                                      {list, output},
+                                                      receiver,
+                                                      list.slots.patch,
+                                                      list.workspace.next_item,
+                                                      roll_call,
+                                                      items});
 }
 
 template <class Potential, class Real = typename Potential::Real>
@@ -120,28 +126,44 @@ void run_traversal(const ExecutionSpace& exec, ListState& list, const Positions&
   require(list.streaming || !extras.on_ready,
           "on_ready: expected a list with ListOptions::streaming, got one without");
 
+  constexpr bool may_be_wide = sizeof(Real) == 4 && Potential::serves_wide_lists;
+  const bool wide = may_be_wide && list.wide;
+  exclude_nearest_images(exec, list, positions);
   ++list.traversals;
   Kokkos::parallel_for(
       "tercet::md_sched::traverse::gather", by_argument(RangePolicy<>(exec, 0, list.slot_count())),
       GatherAtoms<Potential>{potential, positions, list.slots, list.workspace, list.completion,
-                             list.pages.of_patch, list.skin, list.traversals});
+                             list.pages.of_patch, list.motion, wide, list.traversals});
   const WriteForces<Real> output{ForceSums<Real>(list), list.slots.of_atom, forces};
   PatchReceiver<Real> receiver(list, extras);
   PatchReceiver<Real>* listening = extras.on_ready ? &receiver : nullptr;
-  if (extras.totals != nullptr) {
-    run_pages<true>(exec, list, potential, output, listening);
+  if (wide) {
+    // Wide lists are rare, so one kernel serves them with or without totals.
+    run_pages<true, may_be_wide>(exec, list, potential, output, listening);
+  } else if (extras.totals != nullptr) {
+    run_pages<true, false>(exec, list, potential, output, listening);
   } else {
-    run_pages<false>(exec, list, potential, output, listening);
+    run_pages<false, false>(exec, list, potential, output, listening);
   }
+  if (listening == nullptr) {
+    Kokkos::parallel_for("tercet::md_sched::traverse::write",
+                         by_argument(RangePolicy<>(exec, 0, list.atom_count)), output);
+    if (extras.totals == nullptr && !extras.checked) {
+      return;
+    }
+  }
+
+  start_force_check(exec, list, forces);
   if (listening != nullptr) {
     list.completion.idle_sent_as = sizeof(Real);
     receiver.finish(exec);
-  } else {
-    Kokkos::parallel_for("tercet::md_sched::traverse::write",
-                         by_argument(RangePolicy<>(exec, 0, list.atom_count)), output);
+  } else if (extras.totals == nullptr) {
+    exec.fence("tercet::md_sched::traverse::check");
   }
+  const Totals totals = extras.totals != nullptr ? sum_totals(exec, list) : Totals{};
+  finish_force_check(exec, list, positions, forces);
   if (extras.totals != nullptr) {
-    *extras.totals = sum_totals(exec, list);
+    *extras.totals = totals;
   }
 }
 
