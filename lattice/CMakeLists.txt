@@ -10,7 +10,8 @@ set(own_sources
     src/partition.cpp
     src/plan.cpp
     src/propagator.cpp
-    src/reference.cpp)
+    src/reference.cpp
+    src/slices.cpp)
 set(solver_sources
     src/clover.cpp
     src/dirac.cpp
@@ -19,8 +20,10 @@ set(solver_sources
     src/halo.cpp
     src/krylov.cpp
     src/margins.cpp
+    src/method_choice.cpp
     src/reference_dirac.cpp
     src/site_table.cpp
+    src/slice_refinement.cpp
     src/solver.cpp
     src/source.cpp)
 set(kokkos_kernels_sources src/blas_kokkos_kernels.cpp src/meson_fields.cpp)

@@ -20,6 +20,7 @@ void sum_over_slices(const std::string& label, const ExecutionSpace& exec, const
           out.extent(1), ", ", out.extent(2), ")");
   const Kokkos::Profiling::ScopedRegion region(label);
   const PlanData& data = plan.detail_data();
+  const WorkspaceLock lock(exec, *data.mutex);
   const Geometry& geometry = plan.geometry();
   constexpr int parts = sum_parts(SiteSums::count);
   for (Index t = 0; t < geometry.t; t += data.slab) {

@@ -96,6 +96,10 @@ inline void run_pass(const ExecutionSpace& exec, const DiracOperator& op, const 
   const auto run = op.precision() == Precision::float64   ? run_pass_in<double>
                    : op.precision() == Precision::float32 ? run_pass_in<float>
                                                           : run_pass_in<Half>;
+  std::optional<WorkspaceLock> halo_lock;
+  if (op.detail_data().halo) {
+    halo_lock.emplace(exec, *op.detail_data().mutex);
+  }
   run(exec, op.detail_data(), pass);
 }
 
@@ -143,6 +147,7 @@ void hop(const ExecutionSpace& exec, const DiracOperator& op, const Field& in, c
 void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const Field& in,
                     const Field& out, Dagger dagger) {
   detail::require_operands(op, in, Sites::even, out, Sites::even, dagger);
+  const detail::WorkspaceLock lock(exec, *op.detail_data().mutex);
   const Field& odd = op.detail_data().odd_workspace;
   detail::run_pass(exec, op, {&in, nullptr, odd, 1, SiteTerm::inverse_on_sum, dagger});
   detail::run_pass(exec, op, {&odd, &in, out, -1, SiteTerm::on_x, dagger});
@@ -151,6 +156,7 @@ void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const F
 void even_source(const ExecutionSpace& exec, const DiracOperator& op, const Field& b,
                  const Field& out) {
   detail::require_operands(op, b, Sites::all, out, Sites::even);
+  const detail::WorkspaceLock lock(exec, *op.detail_data().mutex);
   const Field& odd = op.detail_data().odd_workspace;
   detail::run_pass(exec, op, {nullptr, &b, odd, 1, SiteTerm::inverse_on_sum});
   detail::run_pass(exec, op, {&odd, &b, out});

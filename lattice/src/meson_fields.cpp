@@ -130,7 +130,7 @@ inline void gather(const ExecutionSpace& exec, const Slice& slice, std::span<con
 
 MesonFieldPlan::MesonFieldPlan(const ExecutionSpace& exec, const Plan& plan,
                                const MesonFieldShape& shape)
-    : plan_(plan), shape_(shape) {
+    : plan_(plan), shape_(shape), mutex_(std::make_shared<detail::WorkspaceMutex>()) {
   detail::require(shape.left > 0 && shape.right > 0,
                   "shape: expected at least one vector on each side, got ", shape.left, " and ",
                   shape.right);
@@ -147,6 +147,7 @@ MesonFieldPlan::MesonFieldPlan(const ExecutionSpace& exec, const Plan& plan,
   right_ = matrix("tercet::lattice::meson_fields::right", shape.right);
   phased_ = matrix("tercet::lattice::meson_fields::phased", shape.right);
   product_ = std::make_shared<const detail::LongProduct>(exec, shape.right, shape.left, length);
+  exec.fence("tercet::lattice::MesonFieldPlan");
 }
 
 void meson_fields(const ExecutionSpace& exec, const MesonFieldPlan& plan,
@@ -177,6 +178,7 @@ void meson_fields(const ExecutionSpace& exec, const MesonFieldPlan& plan,
   const SpinMatrix matrix = gamma_matrix(left.front().basis(), gamma);
 
   const Kokkos::Profiling::ScopedRegion region("tercet::lattice::meson_fields");
+  const detail::WorkspaceLock lock(exec, *plan.mutex_);
   const detail::PlanData& data = plan.plan_.detail_data();
   const CorrelatorView flat(out.data(), Index{shape.left} * shape.right, slices, momenta);
   detail::sum_over_blocks(exec, data, flat, Update::write, [&](const CorrelatorView& sums, Update) {

@@ -139,6 +139,7 @@ Plan::Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOpt
                             geometry.slice_volume() / data->segment * data->slab, per_segment);
   data->plane_sums = room("tercet::lattice::plan::plane_sums", Index{geometry.z} * geometry.t,
                           Index{data->momenta} * detail::sum_size);
+  exec.fence("tercet::lattice::Plan");
   data_ = data;
 }
 

@@ -2,13 +2,16 @@
 #include <tercet/lattice/convert.hpp>
 
 #include "detail/checks.hpp"
+#include "detail/dirac_data.hpp"
 #include "detail/solver_data.hpp"
 
 #include <tercet/core/strict_math.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tercet::lattice {
 namespace detail {
@@ -41,6 +44,14 @@ inline std::optional<int> normalise(const ExecutionSpace& exec, const Partition&
   return exponent + rest;
 }
 
+/// The memory of a field's odd sites, as a field on the even sites.
+inline Field odd_half_as_even(const Field& field) {
+  FieldOptions options = field.options();
+  options.sites = Sites::even;
+  return SpinorField<double>::wrap(field.geometry(), options,
+                                   SpinorField<double>(field.subset(Sites::odd)).values());
+}
+
 inline std::shared_ptr<const SolverData> make_solver(const ExecutionSpace& exec,
                                                      const GaugeField& gauge,
                                                      const DiracParameters& parameters,
@@ -56,51 +67,94 @@ inline std::shared_ptr<const SolverData> make_solver(const ExecutionSpace& exec,
   const DiracOperator sloppy =
       options.precision == Precision::float64 ? exact : operator_in(options.precision);
   const char* label = "tercet::lattice::solver";
-  std::vector<Field> vectors;
-  vectors.reserve(5);
-  for (int k = 0; k < 5; ++k) {
-    vectors.push_back(sloppy.make_field(exec, label, Sites::even));
-  }
-  FieldOptions even = vectors.front().options();
+  const auto vector = [&] { return sloppy.make_field(exec, label, Sites::even); };
+  const auto data =
+      std::make_shared<SolverData>(SolverData{options,
+                                              exact,
+                                              sloppy,
+                                              exact.make_field(exec, label),
+                                              exact.make_field(exec, label),
+                                              exact.make_field(exec, label),
+                                              exact.make_field(exec, label, Sites::even),
+                                              {},
+                                              vector(),
+                                              {vector(), vector()},
+                                              SliceWorkspace(exec, gauge.partition())});
+  FieldOptions even = data->shadow.options();
   even.vector_width.reset();
-  auto data = std::make_shared<SolverData>(SolverData{
-      options, exact, sloppy, exact.make_field(exec, label), exact.make_field(exec, label),
-      exact.make_field(exec, label), exact.make_field(exec, label, Sites::even),
-      Field(exec, label, gauge.geometry(), std::min(options.precision, Precision::float32), 4,
-            even),
-      std::move(vectors)});
+  const auto add_method = [&](const Field& lender) {
+    data->methods.push_back({odd_half_as_even(lender),
+                             Field(exec, label, gauge.geometry(),
+                                   std::min(options.precision, Precision::float32), 4, even),
+                             vector(), vector()});
+  };
+  add_method(data->product);
+  if (options.method == Method::automatic) {
+    add_method(data->solution);
+  }
   exec.fence("tercet::lattice::Solver");
   return data;
 }
 
+/// Checks that no slice of a solution was lost, or will be when it is multiplied by 2^exponent and
+/// stored. The sizes are those for a source of norm 1.
+inline void require_in_range(std::vector<double> sizes, int exponent, Precision storage) {
+  // Its residual and the next slice are smaller still, and must be normal numbers too.
+  constexpr double least_size = 1e-260;
+  for (std::size_t t = 0; t < sizes.size(); ++t) {
+    if (sizes[t] > 0) {
+      require(sizes[t] >= least_size, "x: expected time slices of at least ", least_size,
+              " times the source, which double can resolve, got less at t = ", t,
+              "; the quark is too heavy for this many slices");
+      sizes[t] = std::clamp(std::ldexp(sizes[t], exponent), std::numeric_limits<double>::min(),
+                            std::numeric_limits<double>::max());
+    }
+  }
+  require_storable("x", sizes, storage);
+}
+
+/// Marks a solver as busy while it lives. The mutex keeps out other threads, but not
+/// `on_iteration`.
+class Solving {
+public:
+  explicit Solving(const SolverData& data) : solving_(data.solving) {
+    require(!solving_, "solver: expected an idle one, got the one whose on_iteration is running");
+    solving_ = true;
+  }
+  Solving(const Solving&) = delete;
+  Solving& operator=(const Solving&) = delete;
+  ~Solving() { solving_ = false; }
+
+private:
+  bool& solving_;
+};
+
 inline SolveResult run_solver(const ExecutionSpace& exec, const SolverData& data, const Field& b,
                               const Field& x) {
-  const Partition& partition = data.exact.partition();
   require_same_shape("the solver's fields", data.source, "b", b);
   require_same_shape("the solver's fields", data.source, "x", x);
+  const Solving solving(data);
   convert(exec, b, data.source);
-  const std::optional<int> exponent = normalise(exec, partition, data.source);
+  const std::optional<int> exponent = normalise(exec, data.exact.partition(), data.source);
   if (!exponent) {
     combine(exec, {}, x);
-    exec.fence("tercet::lattice::solve");
     return {.converged = true};
   }
-  const double source_norm = std::sqrt(partition.sum(norm_squared(exec, data.source)));
-  even_source(exec, data.exact, data.source, data.even_source);
-  SolveResult result = iterate(exec, data, source_norm);
-  complete_solution(exec, data.exact, data.source, data.solution);
-  apply(exec, data.exact, data.solution, data.product);
-  result.residual = std::sqrt(partition.sum(combine_and_norm(
-                        exec, {{1, data.source}, {-1, data.product}}, data.product))) /
-                    source_norm;
-  result.converged = result.residual <= data.options.residual;
+  SolveResult result;
+  const std::vector<double> sizes = solve_by_slices(exec, data, result);
+  if (result.converged && data.options.by_slice) {
+    require_in_range(sizes, *exponent, x.precision());
+  }
   combine(exec, {{std::ldexp(1.0, *exponent), data.solution}}, data.solution);
   convert(exec, data.solution, x);
-  exec.fence("tercet::lattice::solve");
   return result;
 }
 
 } // namespace detail
+
+double slice_aim(const SolverOptions& options) {
+  return std::pow(options.residual, 2.0 / 3);
+}
 
 Solver::Solver(const ExecutionSpace& exec, const GaugeField& gauge,
                const DiracParameters& parameters, const SolverOptions& options) {
@@ -116,8 +170,10 @@ SolveResult solve(const ExecutionSpace& exec, const Solver& solver, const Field&
                   const Field& x) {
   const Kokkos::Profiling::ScopedRegion region("tercet::lattice::solve");
   const detail::SolverData& data = solver.detail_data();
+  const detail::WorkspaceLock lock(exec, *data.exact.detail_data().mutex);
   SolveResult result;
   data.exact.partition().ranks().together([&] { result = detail::run_solver(exec, data, b, x); });
+  lock.fence(exec, "tercet::lattice::solve");
   return result;
 }
 

@@ -133,6 +133,27 @@ void fill_with_noise(const ExecutionSpace& exec, const Partition& partition, std
   detail::draw_source(exec, partition, {.seed = seed}, -1, field);
 }
 
+void validate(const Smearing& smearing) {
+  constexpr int most_steps = 100000;
+  const double width = smearing.width;
+  detail::require(width >= 0 && detail::is_finite(width),
+                  "width: expected a finite number of 0 or more, got ", width);
+  detail::require(smearing.steps >= 0 && smearing.steps <= most_steps, "steps: expected 0 to ",
+                  most_steps, ", got ", smearing.steps);
+  // Stable means width^2 / (4 steps) <= 1 / 6, forgiving the rounding of the width.
+  const double stable = std::ceil(1.5 * width * width * (1 - 1e-12));
+  const double least = width == 0 ? 0 : std::max(width <= 2 ? stable - 1 : stable, 1.0);
+  detail::require(least <= most_steps, "width: expected one that is stable in ", most_steps,
+                  " steps, got ", width, ", which needs at least ", least);
+  detail::require(smearing.steps >= least, "steps: expected at least ", least,
+                  " for a smearing width of ", width,
+                  stable > least
+                      ? " (" + std::to_string(static_cast<int>(stable)) + " to damp every mode)"
+                      : "",
+                  ", got ", smearing.steps,
+                  smearing.steps > 0 ? ", which is unstable" : ", which would not smear");
+}
+
 void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& smearing,
            const Field& field) {
   using detail::Complex;
@@ -140,10 +161,7 @@ void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& 
   detail::require(field.geometry() == geometry && field.sites() == Sites::all,
                   "field: expected all sites of ", geometry, ", got ", field.sites(), " of ",
                   field.geometry());
-  detail::require(smearing.width >= 0 && detail::is_finite(smearing.width),
-                  "width: expected a finite number of 0 or more, got ", smearing.width);
-  detail::require(smearing.steps >= 0 && smearing.steps <= 100000,
-                  "steps: expected 0 to 100000, got ", smearing.steps);
+  validate(smearing);
   const Partition& partition = gauge.partition();
   const int t = smearing.t.value_or(0);
   detail::require(t >= 0 && t < partition.whole().t, "t: expected a time slice from 0 to ",

@@ -2,6 +2,8 @@
 
 #include "support/listener.hpp"
 
+#include <thread>
+
 namespace tercet::lattice::test {
 namespace {
 
@@ -144,6 +146,145 @@ TEST_CASE("CG takes over where BiCGStab fails") {
   };
   CHECK_FALSE(converges(Method::bicgstab));
   CHECK(converges(Method::automatic));
+}
+
+TEST_CASE("the default method costs at most twice the better one") {
+  const Geometry g{4, 4, 4, 4};
+  const GaugeField gauge = random_gauge_field({}, g, 0.4, 12);
+  const Field b = random_field(g, 13);
+  const Field x = random_field(g, 14);
+  for (const double mass : {0.0, -0.5, -0.8, -1.5}) {
+    const auto iterations = [&](Method method) {
+      const SolverOptions options{.method = method, .max_iterations = 1500};
+      const SolveResult result = solve({}, {{}, gauge, chroma_parameters(mass), options}, b, x);
+      CHECK((result.converged || method == Method::bicgstab));
+      return result.converged ? result.iterations : options.max_iterations;
+    };
+    const int bicgstab = iterations(Method::bicgstab);
+    const int automatic = iterations(Method::automatic);
+    CAPTURE(mass, bicgstab);
+    CHECK(automatic <= 2 * std::min(bicgstab, iterations(Method::cg)));
+    CHECK((mass < 0 || automatic == bicgstab));
+  }
+}
+
+TEST_CASE("every slice of a heavy quark is right relative to its own size") {
+  // On unit links, a wall's two components along g4 travel in opposite directions, and each falls
+  // by 1 + mass from slice to slice. The middle slice is 1e-31 of the first.
+  const Geometry g{2, 2, 2, 64};
+  const double mass = 8;
+  const Index slice = 12 * g.slice_volume();
+  const SpinMatrix g4 = gamma_matrix(Basis::degrand_rossi, 8);
+  Numbers source(12 * g.volume());
+  for (Index k = 0; k < slice; k += 12) {
+    source[k] = 1;
+  }
+  const auto largest_error = [&](const SolverOptions& options) {
+    const Field x = field_of(g, source, Precision::float64, in_dr);
+    const Solver solver({}, GaugeField({}, "unit", g), chroma_parameters(mass), options);
+    REQUIRE(solve({}, solver, x, x).converged);
+    const Numbers got = numbers_of(x);
+    double largest = 0;
+    for (Index k = 0; k < std::ssize(got); ++k) {
+      const Index t = k / slice;
+      const double forward = std::pow(1 + mass, -1.0 - t);
+      const double backward = t == 0 ? forward : -std::pow(1 + mass, t - 1.0 - g.t);
+      const Complex expected = k % 3 > 0 ? 0
+                                         : source[k % 12] * (forward + backward) / 2 +
+                                               g4[k / 3 % 4][0] * (forward - backward) / 2;
+      largest = std::max(largest, Kokkos::abs(got[k] - expected) / (forward + std::abs(backward)));
+    }
+    return largest;
+  };
+  for (const Method method : {Method::automatic, Method::cg}) {
+    for (const Precision precision : operator_precisions) {
+      CAPTURE(method, precision);
+      CHECK(largest_error({method, precision}) < 1e-6);
+    }
+  }
+  CHECK(largest_error({.by_slice = false}) > 0.1);
+}
+
+TEST_CASE("each slice meets its aim on rough links, and light quarks pay little for it") {
+  const Geometry g{2, 2, 2, 48};
+  const GaugeField gauge = random_gauge_field({}, g, 0.3, 21);
+  const Field b = field_of(g, Numbers(12 * g.volume()), Precision::float64, in_dr);
+  const Field x = field_of(g, Numbers(12 * g.volume()), Precision::float64, in_dr);
+  make_source({}, {.at = {1, 0, 0, 7}}, 2, 1, b);
+
+  const DiracParameters heavy = chroma_parameters(5, 1.2);
+  REQUIRE(solve({}, {{}, gauge, heavy}, b, x).converged);
+  Numbers r = reference::dirac(g, numbers_of(gauge.links()), heavy, numbers_of(x));
+  std::ranges::transform(r, numbers_of(b), r.begin(), std::minus());
+  const std::vector<double> sizes = slice_sizes({}, x);
+  const std::vector<double> residuals = slice_sizes({}, field_of(g, r, Precision::float64, in_dr));
+  CHECK(std::ranges::min(sizes) < 1e-18);
+  for (int t = 0; t < g.t; ++t) {
+    CHECK(residuals[t] < 1e-8 * heavy.diagonal * sizes[t]);
+  }
+
+  const auto iterations = [&](bool by_slice) {
+    return solve({}, {{}, gauge, chroma_parameters(-0.1), {.by_slice = by_slice}}, b, x).iterations;
+  };
+  CHECK(iterations(true) <= 1.15 * iterations(false));
+}
+
+TEST_CASE("a solution that its storage would lose is an error") {
+  const Geometry g{2, 2, 2, 64};
+  const Solver solver({}, GaugeField({}, "unit", g), chroma_parameters(40));
+  const Field x = random_field(g, 1, Precision::float32);
+  make_source({}, {}, 0, 0, x);
+  CHECK_THROWS_WITH(solve({}, solver, x, x), ContainsSubstring("would underflow in float"));
+}
+
+TEST_CASE("slices are measured over the whole range of double") {
+  const Geometry g{2, 2, 2, 4};
+  const std::vector<double> expected{1e-300, 0, 3, 1e300};
+  Numbers numbers(12 * g.volume());
+  for (std::size_t k = 0; k < numbers.size(); ++k) {
+    numbers[k] = Complex(1, -1) * expected[k / (12 * g.slice_volume())];
+  }
+  const std::vector<double> sizes = slice_sizes({}, field_of(g, numbers));
+  for (int t = 0; t < g.t; ++t) {
+    CHECK(std::abs(sizes[t] - expected[t]) <= 1e-14 * expected[t]);
+  }
+}
+
+TEST_CASE("smearing that would be unstable or idle is refused") {
+  const GaugeField gauge({}, "unit", small_lattice);
+  const Field x = random_field(small_lattice, 1);
+  CHECK_THROWS_WITH(smear({}, gauge, {6, 20}, x), ContainsSubstring("at least 54"));
+  CHECK_THROWS_WITH(smear({}, gauge, {0.5, 0}, x), ContainsSubstring("at least 1"));
+  const double before = norm_squared({}, x);
+  smear({}, gauge, {6, 54}, x);
+  CHECK(norm_squared({}, x) < before);
+}
+
+TEST_CASE("copies of a solver and a plan serve two threads") {
+  const Solver solver({}, random_gauge_field({}, small_lattice, 0.3, 15), chroma_parameters(1, 1));
+  const Plan plan({}, small_lattice, {});
+  const auto work = [](const ExecutionSpace& exec, const Solver& solver, const Plan& plan,
+                       const Field& b, const Field& x) {
+    const CorrelatorView out("out", 16, plan.slice_count(), 1);
+    Numbers all;
+    for (int i = 0; i < 10 && solve(exec, solver, b, x).converged; ++i) {
+      project(exec, plan, b, x, out);
+      std::ranges::copy(to_host(exec, out), std::back_inserter(all));
+    }
+    return all;
+  };
+  const Field b[] = {random_field(small_lattice, 1), random_field(small_lattice, 2)};
+  const Field x[] = {random_field(small_lattice, 3), random_field(small_lattice, 4)};
+  const auto instances = Kokkos::Experimental::partition_space(ExecutionSpace(), 1, 1);
+  const Numbers expected[] = {work(instances[0], solver, plan, b[0], x[0]),
+                              work(instances[1], solver, plan, b[1], x[1])};
+  REQUIRE(expected[0].size() == 10U * 16 * small_lattice.t);
+  Numbers other;
+  std::thread thread([&, solver, plan] { other = work(instances[1], solver, plan, b[1], x[1]); });
+  const Numbers own = work(instances[0], solver, plan, b[0], x[0]);
+  thread.join();
+  CHECK(own == expected[0]);
+  CHECK(other == expected[1]);
 }
 
 TEST_CASE("a solve allocates nothing, and leaves x alone if b is not finite") {

@@ -9,5 +9,6 @@
 #include <tercet/lattice/convert.hpp>
 #include <tercet/lattice/correlators.hpp>
 #include <tercet/lattice/meson_fields.hpp>
+#include <tercet/lattice/slices.hpp>
 #include <tercet/lattice/solver.hpp>
 #include <tercet/lattice/source.hpp>

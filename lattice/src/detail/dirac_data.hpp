@@ -5,6 +5,7 @@
 #include "halo.hpp"
 #include "margins.hpp"
 #include "site_table.hpp"
+#include "workspace_lock.hpp"
 
 namespace tercet::lattice::detail {
 
@@ -29,6 +30,8 @@ struct DiracData {
   SiteTable odd_inverse; // A^-1 - 1 / diagonal
   Field odd_workspace;
   std::optional<Halo> halo{}; // with several ranks
+  /// Guards `odd_workspace` and the halo's buffers.
+  std::unique_ptr<WorkspaceMutex> mutex = std::make_unique<WorkspaceMutex>();
 
   /// Multiplies the links that leave this rank's block: side 2 mu ahead, and 2 mu + 1 behind.
   int boundary(int side) const {

@@ -3,6 +3,7 @@
 #include <tercet/lattice/correlators.hpp>
 
 #include "stage.hpp"
+#include "workspace_lock.hpp"
 
 namespace tercet::lattice::detail {
 
@@ -46,6 +47,7 @@ struct PlanData {
   int slab = 0;                 // the time slices whose segment sums fit in the workspace
   View<double*> segment_sums{}; // [segment of the slab][x wave][sum_size]
   View<double*> plane_sums{};   // [t][z][momentum][sum_size]
+  std::unique_ptr<WorkspaceMutex> mutex = std::make_unique<WorkspaceMutex>();
 
   /// This rank's slices.
   int first_slice() const { return partition.origin()[along == Along::t ? 3 : 2]; }

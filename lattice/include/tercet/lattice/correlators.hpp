@@ -53,8 +53,8 @@ namespace detail {
 struct PlanData;
 } // namespace detail
 
-/// The phases and workspace for sums over slices. It serves one execution space instance at a time,
-/// and copies share it.
+/// The phases and workspace for sums over slices. Copies share them, and calls from several
+/// execution space instances or host threads take turns.
 class Plan {
 public:
   /// Tabulates the phases, and waits for `exec`.

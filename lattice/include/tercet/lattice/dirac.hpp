@@ -23,7 +23,8 @@ struct DiracParameters {
   double temporal_hop = 0.5;  ///< For t.
   double spatial_clover = 0;  ///< c in the planes without t.
   double temporal_clover = 0; ///< c in the planes with t.
-  /// 1, -1 or 0: multiplies the links of D that leave the last slice of x, y, z and t.
+  /// 1 (periodic), -1 (antiperiodic) or 0 (Dirichlet): multiplies the links of D that leave the
+  /// last slice of x, y, z and t.
   std::array<int, 4> boundary{1, 1, 1, -1};
   /// Multiplies every link of D along x, y, z and t by exp(i pi value).
   std::array<double, 4> link_phase_over_pi{};
@@ -60,8 +61,8 @@ struct DiracData;
 } // namespace detail
 
 /// M for one gauge field, in double, float or half. It keeps its own copy of the links, and the
-/// workspace of `apply_even_odd`. It serves one execution space instance at a time, and copies
-/// share it.
+/// workspace of `apply_even_odd`. Copies share them, and calls from several execution space
+/// instances or host threads take turns.
 class DiracOperator {
 public:
   /// Builds the links, the clover term and its inverse, and waits for `exec`.

@@ -8,6 +8,7 @@
 namespace tercet::lattice {
 namespace detail {
 class LongProduct;
+class WorkspaceMutex;
 } // namespace detail
 
 /// `out(j, i, slice, momentum)`: in memory, [momentum][slice][i][j].
@@ -20,11 +21,11 @@ struct MesonFieldShape {
   int spins = 4; ///< 4 or 1.
 };
 
-/// Room for one slice of all the vectors, in double. It serves one execution space instance at a
-/// time.
+/// Room for one slice of all the vectors, in double. Copies share it, and calls from several
+/// execution space instances or host threads take turns.
 class MesonFieldPlan {
 public:
-  /// Shares the momenta and slices of `plan`.
+  /// Shares the momenta and slices of `plan`, and waits for `exec`.
   MesonFieldPlan(const ExecutionSpace& exec, const Plan& plan, const MesonFieldShape& shape);
 
 private:
@@ -38,6 +39,7 @@ private:
   View<Kokkos::complex<double>**> right_;
   View<Kokkos::complex<double>**> phased_;
   std::shared_ptr<const detail::LongProduct> product_;
+  std::shared_ptr<detail::WorkspaceMutex> mutex_;
 };
 
 /// Sums phase * left[i]^+ G(gamma) right[j] over each slice, by matrix products in double. The

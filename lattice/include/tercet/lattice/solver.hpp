@@ -8,7 +8,7 @@ namespace tercet::lattice {
 
 /// The iteration on the even sites.
 enum class Method {
-  automatic, ///< BiCGStab, and CG from where that stops making progress.
+  automatic, ///< BiCGStab, which CG races if it is slow.
   bicgstab,  ///< Usually the faster one.
   cg         ///< On the normal equations. Its residual never grows.
 };
@@ -20,27 +20,36 @@ struct SolverOptions {
   /// fallen tenfold.
   Precision precision = Precision::float32;
   double residual = 1e-12;    ///< The aim for |b - M x| / |b|.
-  int max_iterations = 20000; ///< Each applies the even-odd operator twice.
+  int max_iterations = 20000; ///< Of a whole solve. Each applies the even-odd operator twice.
   /// By default, each precision takes two rows if the links are close enough to SU(3).
   std::optional<LinkForm> links = std::nullopt;
   /// If set, called after each iteration with its number and the estimate of the residual.
   std::function<void(int iteration, double residual)> on_iteration{};
+  /// Whether each time slice of x must also be right relative to its own size, to `slice_aim`.
+  /// Without it, the slices below about `residual` times the source can be wrong altogether.
+  bool by_slice = true;
 };
+
+/// The aim for SolveResult::slice_residual: `residual` to the power 2 / 3, so 1e-8 by default.
+double slice_aim(const SolverOptions& options);
 
 /// How a solve ended.
 struct SolveResult {
-  bool converged = false; ///< Whether `residual` meets the aim.
+  bool converged = false; ///< Whether `residual` and `slice_residual` meet their aims.
   double residual = 0;    ///< |b - M x| / |b|, computed afresh in double; 0 for a zero source.
   int iterations = 0;     ///< Of both methods together.
   int updates = 0;        ///< Renewals of the residual in double.
+  /// The largest |b - M x| / |diagonal x| of any time slice. Where x vanishes on a slice, it is
+  /// measured against the rounding errors of its neighbours.
+  double slice_residual = 0;
 };
 
 namespace detail {
 struct SolverData;
 } // namespace detail
 
-/// The operators and workspace for solving M x = b. It serves one execution space instance at a
-/// time, and copies share it.
+/// The operators and workspace for solving M x = b. Copies share them, and solves from
+/// several host threads take turns.
 class Solver {
 public:
   /// Builds M in double and in the iteration's precision, and waits for `exec`.
@@ -62,7 +71,8 @@ private:
 
 /// Solves M x = b from zero, and waits. Both fields have four spins on all sites, in any storage
 /// and basis, and may be the same. The result describes x before it is rounded to its storage. A
-/// solve that does not converge still writes its x; a source that is not finite is an Error.
+/// solve that does not converge still writes its x; a source that is not finite is an Error, and so
+/// is a solution with a time slice that double or the storage of x cannot hold.
 [[nodiscard]] SolveResult solve(const ExecutionSpace& exec, const Solver& solver, const Field& b,
                                 const Field& x);
 

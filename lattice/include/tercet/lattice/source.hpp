@@ -42,9 +42,15 @@ void fill_with_noise(const ExecutionSpace& exec, const Partition& partition, std
 /// Chroma's gauge-invariant Gaussian smearing.
 struct Smearing {
   double width = 0;                    ///< In lattice units.
-  int steps = 0;                       ///< At most 100,000.
+  int steps = 0;                       ///< From about 1.5 width^2 (see `validate`) to 100,000.
   std::optional<int> t = std::nullopt; ///< The one slice to smear; by default all.
 };
+
+/// Throws an Error, which names the least number of steps, unless they suit the width. The
+/// Laplacian's eigenvalues reach -12, so with fewer than 1.5 width^2 steps the roughest modes grow
+/// exponentially. A width up to 2 may take one step less, as Chroma's tests do with width 2 in 5
+/// steps: no mode then grows more than 5.4-fold.
+void validate(const Smearing& smearing);
 
 /// `steps` times, s += width^2 / (4 steps) Lap s, with the covariant spatial Laplacian. The field
 /// holds all sites.
