@@ -20,8 +20,8 @@ set(grid_sources grid.cpp grid_bench.cpp grid_case.cpp grid_peer.cpp grid_replay
 list(APPEND grid_sources grid_density.cpp grid_density_box.cpp grid_density_orbitals.cpp
      grid_density_sample.cpp)
 set(lattice_sources lattice.cpp lattice_bench.cpp lattice_contract.cpp lattice_correlators.cpp
-    lattice_demo.cpp lattice_files.cpp lattice_hadrons.cpp lattice_solver_bench.cpp
-    lattice_spectrum.cpp lattice_spectrum_options.cpp)
+    lattice_demo.cpp lattice_files.cpp lattice_hadrons.cpp lattice_masses.cpp lattice_parameters.cpp
+    lattice_solver_bench.cpp lattice_spectrum.cpp lattice_spectrum_options.cpp)
 set(md_sources md.cpp md_bench.cpp md_demo.cpp md_forces.cpp md_order.cpp md_schedule.cpp
     md_split.cpp md_timeline.cpp)
 add_executable(tercet_program main.cpp ${grid_sources} ${lattice_sources} ${md_sources})
@@ -35,8 +35,8 @@ set_target_properties(tercet_program PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD
 set_target_properties(tercet_program PROPERTIES OUTPUT_NAME tercet RUNTIME_OUTPUT_DIRECTORY
                                                 "${PROJECT_BINARY_DIR}")
 tercet_set_build_options(tercet_program)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13")
-  # This release takes the copy of a std::variant in a report for a read of unwritten memory.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
+  # These releases take the copy of a std::variant in a report for a read of unwritten memory.
   target_compile_options(tercet_program PRIVATE -Wno-maybe-uninitialized)
 endif()
 

@@ -83,6 +83,36 @@ double spinor_bytes(lattice::Precision precision) {
          (precision >= lattice::Precision::half ? 4 : 0);
 }
 
+SliceMeter::SliceMeter(const io::Dims& dims, io::LatticeBlock block, int numbers_per_site)
+    : block_(std::move(block)), per_site_(numbers_per_site),
+      reals_per_slice_(2.0 * numbers_per_site * dims[0] * dims[1] * dims[2]), sums_(dims[3]) {}
+
+void SliceMeter::add(Index first, std::span<const std::complex<double>> numbers) {
+  const Index slice_sites = block_.volume() / block_.extents[3];
+  for (Index site = 0; site < std::ssize(numbers) / per_site_; ++site) {
+    double sum = 0;
+    for (const std::complex<double>& z : numbers.subspan(site * per_site_, per_site_)) {
+      sum += std::abs(z.real()) + std::abs(z.imag());
+    }
+    sums_[block_.origin[3] + (first + site) / slice_sites] += sum;
+  }
+}
+
+std::vector<double> SliceMeter::sizes() const {
+  std::vector<double> sizes = sums_;
+  block_.ranks.sum_each(sizes);
+  for (double& size : sizes) {
+    size /= reals_per_slice_;
+  }
+  return sizes;
+}
+
+std::string coordinates_text(const std::array<int, 4>& values) {
+  std::ostringstream text;
+  text << values[0] << ' ' << values[1] << ' ' << values[2] << ' ' << values[3];
+  return text.str();
+}
+
 std::string size_text(const lattice::Geometry& g) {
   std::ostringstream text;
   if (g.x == g.y && g.y == g.z) {

@@ -41,6 +41,27 @@ void upload(const ExecutionSpace& exec, std::span<const std::complex<double>> nu
 /// Of one site of a field with four spins.
 double spinor_bytes(lattice::Precision precision);
 
+/// Measures each time slice of a field while its sites stream by, before any storage rounds them.
+class SliceMeter {
+public:
+  SliceMeter(const io::Dims& dims, io::LatticeBlock block, int numbers_per_site);
+
+  /// Takes consecutive sites of the block.
+  void add(Index first, std::span<const std::complex<double>> numbers);
+
+  /// Collective. The mean magnitude of the reals on each slice.
+  [[nodiscard]] std::vector<double> sizes() const;
+
+private:
+  io::LatticeBlock block_;
+  Index per_site_;
+  double reals_per_slice_;
+  std::vector<double> sums_;
+};
+
+/// Such as "3 1 2 5".
+std::string coordinates_text(const std::array<int, 4>& values);
+
 /// Such as "32^3x64".
 std::string size_text(const lattice::Geometry& geometry);
 

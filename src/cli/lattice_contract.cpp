@@ -1,4 +1,5 @@
 #include "cli/lattice.hpp"
+#include "cli/lattice_parameters.hpp"
 #include "io/npy.hpp"
 
 #include <tercet/lattice.hpp>
@@ -68,31 +69,75 @@ void require_finite(const std::string& name, const io::Shape& shape,
   }
 }
 
+// Sets `basis` to the one that the file states, or else to UKQCD's.
+io::Array read_spinor(const std::string& path, lattice::Basis& basis) {
+  std::string bytes = io::read_file(path);
+  const io::FermionMetadata metadata{.basis = io::npy_metadata(path, bytes).basis};
+  io::check_metadata(path + ": ", metadata, {1, 1, 1, 1});
+  basis = basis_of(metadata, lattice::Basis::ukqcd);
+  return io::parse_npy(path, std::move(bytes));
+}
+
+/// A field as it is stored, and the size that each of its slices had before.
+struct Operand {
+  lattice::Field field;
+  std::vector<double> sizes;
+};
+
 template <class Real>
-lattice::Field field_of(const ExecutionSpace& exec, const io::Array& array,
-                        const std::string& storage) {
+Operand operand_of(const ExecutionSpace& exec, const io::Array& array, const std::string& storage,
+                   lattice::Basis from, lattice::Basis to) {
   const auto numbers = array.values<std::complex<double>>();
   require_finite<Real>(array.name(), array.shape(), numbers);
+  const lattice::Geometry g = geometry_of_sites(array);
+  const io::Dims dims{g.x, g.y, g.z, g.t};
+  SliceMeter meter(dims, {{}, {}, dims}, 12);
+  meter.add(0, numbers);
   const std::vector<Kokkos::complex<double>> aligned(numbers.begin(), numbers.end());
-  lattice::Field field(exec, "tercet::cli::field", geometry_of_sites(array),
-                       precision_named(storage), 4);
-  lattice::import_field(exec, to_device(exec, "tercet::cli::numbers", aligned), field);
-  return field;
+  const lattice::Field field(exec, "tercet::cli::field", g, precision_named(storage), 4,
+                             {.basis = to});
+  lattice::import_field(exec, to_device(exec, "tercet::cli::numbers", aligned), field,
+                        {.basis = from});
+  return {field, meter.sizes()};
+}
+
+// Refuses a slice that the storage, or the products in Real, would round to zero.
+template <class Real>
+void require_no_underflow(const Arguments& args, const Operand& x, const Operand& y) {
+  constexpr bool in_double = std::is_same_v<Real, double>;
+  const double least_stored = least_slice_size(x.field.precision());
+  const double least_product =
+      least_slice_size(in_double ? lattice::Precision::float64 : lattice::Precision::float32);
+  for (int t = 0; t < std::ssize(x.sizes); ++t) {
+    const double a = x.sizes[t];
+    const double b = y.sizes[t];
+    require(t != args.t.value_or(t) || a == 0 || b == 0 ||
+                (std::min(a, b) >= least_stored && a * b >= least_product),
+            "the result would underflow in --storage ", args.storage, " at t = ", t,
+            ", where the fields have sizes of ", a, " and ", b);
+  }
 }
 
 template <class Real>
 void contract_files(const Arguments& args, Report& report) {
   const ExecutionSpace exec;
   progress("reading " + args.x);
-  const auto x = field_of<Real>(exec, io::read_npy(args.x), args.storage);
+  lattice::Basis basis{};
+  const Operand left = [&] {
+    const io::Array array = read_spinor(args.x, basis);
+    return operand_of<Real>(exec, array, args.storage, basis, basis);
+  }();
+  const lattice::Field& x = left.field;
   const lattice::Geometry g = x.geometry();
   const auto options = options_of(args, g);
   progress("reading " + args.y);
-  const auto y = [&] {
-    const io::Array array = io::read_npy(args.y);
+  const Operand right = [&] {
+    const io::Array array = read_spinor(args.y, basis);
     array.require_shape({g.t, g.z, g.y, g.x, 4, 3});
-    return field_of<Real>(exec, array, args.storage);
+    return operand_of<Real>(exec, array, args.storage, basis, x.basis());
   }();
+  const lattice::Field& y = right.field;
+  require_no_underflow<Real>(args, left, right);
 
   const auto out = detail::allocate<Kokkos::complex<Real>* [16]>(
       exec, "tercet::cli::contraction", options.t ? g.slice_volume() : g.volume());
@@ -106,6 +151,7 @@ void contract_files(const Arguments& args, Report& report) {
 
   report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
   report.set("kind", args.kind);
+  report.set("basis", name_of(x.basis()));
   report.set("storage", args.storage);
   report.set("output", args.output);
   report.set("shape", shape);
@@ -128,7 +174,7 @@ Command lattice_contract_command() {
                        .value = &args->y,
                        .required = true},
                       {.name = "--kind",
-                       .help = "gamma5 takes the fields to be in the UKQCD basis",
+                       .help = "gamma5 takes a field that states no basis to be in UKQCD's",
                        .value = &args->kind,
                        .choices = {"plain", "gamma5", "tslice"}},
                       {.name = "--t", .help = "The time slice, for tslice", .value = &args->t},

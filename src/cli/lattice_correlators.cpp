@@ -1,7 +1,9 @@
 // `tercet lattice correlators`: mesons and the nucleon from propagator files.
 
 #include "cli/lattice.hpp"
-#include "cli/lattice_hadrons.hpp"
+#include "cli/lattice_masses.hpp"
+#include "cli/lattice_parameters.hpp"
+#include "io/lattice_sites.hpp"
 
 #include <tercet/lattice.hpp>
 
@@ -13,48 +15,87 @@ namespace {
 using detail::require;
 
 struct CorrelatorArguments {
-  std::string quark;
-  std::string antiquark;
-  std::vector<int> origin{0, 0, 0};
-  std::string basis;
+  std::vector<std::string> paths;
+  std::vector<int> origin;
+  FermionArguments fermion;
   std::string storage;
   std::vector<int> grid;
   HadronArguments hadrons;
 };
 
-std::vector<std::string> basis_names() {
-  return {"degrand-rossi", "ukqcd", "chiral", "dirac-pauli"};
+// The quark's files, and the antiquark's if they are others.
+std::vector<io::LatticeFile> open_quarks(std::vector<std::string> paths) {
+  if (paths.size() == 2 && paths[0] == paths[1]) {
+    paths.pop_back();
+  }
+  std::vector<io::LatticeFile> files = io::open_propagators(paths);
+  require(files.size() <= 2, "PROP: expected one propagator or two, got ", files.size());
+  const lattice::Geometry g = geometry_of(files.front());
+  require(geometry_of(files.back()) == g, files.back().path(), ": expected the extents of ",
+          paths.front(), ", ", g, ", got ", geometry_of(files.back()));
+  return files;
 }
 
-lattice::Basis basis_of(const CorrelatorArguments& args, const io::LatticeFile& file) {
-  require(!args.basis.empty() || file.header().format != "etmc", file.path(),
-          ": an ETMC file is not in the DeGrand-Rossi basis; name its basis with --basis");
-  const auto names = basis_names();
-  return args.basis.empty()
-             ? lattice::Basis::degrand_rossi
-             : static_cast<lattice::Basis>(std::ranges::find(names, args.basis) - names.begin());
+// Where the phases are 1: at the source, unless --origin says otherwise.
+std::array<int, 4> origin_of(const CorrelatorArguments& args,
+                             const std::vector<io::LatticeFile>& files,
+                             const std::vector<io::FermionMetadata>& metadata) {
+  const auto source =
+      metadata.front().source.value_or(metadata.back().source.value_or(std::array<int, 4>{}));
+  const auto other = metadata.back().source.value_or(source);
+  require(other == source, files.back().path(), ": expected the source of ", files.front().path(),
+          ", ", coordinates_text(source), ", got ", coordinates_text(other));
+  if (args.origin.empty()) {
+    return {source[0], source[1], source[2], 0};
+  }
+  require(args.origin.size() == 3, "--origin: expected x y z, got ", args.origin.size(),
+          " numbers");
+  return {args.origin[0], args.origin[1], args.origin[2], 0};
 }
 
-lattice::Geometry propagator_geometry(const io::LatticeFile& file) {
-  const io::LatticeHeader& header = file.header();
-  const auto count =
-      std::ranges::count(header.fields, io::Content::propagator, &io::StoredField::content);
-  require(count == 1 && header.fields[0].content == io::Content::propagator, file.path(),
-          ": expected one propagator or its 12 solutions, got ", header.fields.size(),
-          " field(s), starting with: ", io::name_of(header.fields[0].content));
-  return geometry_of(file);
+// Takes the pieces of a file to the basis of the run, and looks for the peak if asked to.
+struct PieceFilter {
+  lattice::Basis from;
+  lattice::Basis to;
+  std::optional<io::PeakFinder> peaks{};
+  std::vector<std::complex<double>> rotated{};
+
+  std::span<const std::complex<double>> operator()(Index first,
+                                                   std::span<const std::complex<double>> numbers) {
+    if (peaks) {
+      peaks->add(first, numbers);
+    }
+    if (from == to) {
+      return numbers;
+    }
+    const lattice::SpinMatrix matrix = lattice::rotation_matrix(from, to);
+    io::SpinRotation rotation{};
+    for (int i = 0; i < 16; ++i) {
+      rotation[i / 4][i % 4] = matrix[i / 4][i % 4].real();
+    }
+    rotated.assign(numbers.begin(), numbers.end());
+    io::rotate_spins(rotation, rotated);
+    return rotated;
+  }
+};
+
+int bits_of(const io::LatticeFile& file) {
+  return std::ranges::max(file.header().fields[0].records, {}, &io::LatticeRecord::bits).bits;
 }
 
 // Only a piece of the file is in memory at a time.
 lattice::Propagator load_propagator(const ExecutionSpace& exec, const io::LatticeFile& file,
                                     const lattice::Partition& partition,
-                                    lattice::Precision precision, lattice::Basis basis) {
+                                    lattice::Precision precision, PieceFilter& filter) {
   using Number = Kokkos::complex<double>;
-  lattice::Propagator propagator(exec, file.path(), partition.local(), precision, basis);
+  lattice::Propagator propagator(exec, file.path(), partition.local(), precision, filter.to);
   View<Number*> room;
+  SliceMeter meter(file.header().dims, block_of(partition), 144);
   read_with_progress(
       file, 0,
       [&](Index first, std::span<const std::complex<double>> numbers) {
+        numbers = filter(first, numbers);
+        meter.add(first, numbers);
         if (room.size() < numbers.size()) {
           room = detail::allocate<Number*>(exec, "tercet::cli::piece", numbers.size());
         }
@@ -64,83 +105,100 @@ lattice::Propagator load_propagator(const ExecutionSpace& exec, const io::Lattic
       },
       block_of(partition));
   exec.fence("tercet::cli::load_propagator");
+  if (precision >
+      (bits_of(file) == 32 ? lattice::Precision::float32 : lattice::Precision::float64)) {
+    lattice::require_storable(file.path(), meter.sizes(), precision);
+  }
   return propagator;
 }
 
 void run_correlators(const CorrelatorArguments& args, Report& report) {
-  require(args.origin.size() == 3, "--origin: expected x y z, got ", args.origin.size(),
-          " numbers");
-  std::vector<io::LatticeFile> files;
-  files.emplace_back(args.quark);
-  if (!args.antiquark.empty() && args.antiquark != args.quark) {
-    files.emplace_back(args.antiquark);
+  const std::vector<io::LatticeFile> files = open_quarks(args.paths);
+  const lattice::Geometry g = geometry_of(files.front());
+  std::vector<io::FermionMetadata> metadata;
+  for (const io::LatticeFile& file : files) {
+    io::FermionMetadata& known = metadata.emplace_back(metadata_of(file, 0, args.fermion));
+    known.basis = known.basis.value_or("degrand-rossi");
   }
-  const lattice::Geometry g = propagator_geometry(files.front());
-  require(propagator_geometry(files.back()) == g, files.back().path(), ": expected the extents of ",
-          args.quark, ", ", g, ", got ", propagator_geometry(files.back()));
-  const auto bits = [](const io::LatticeFile& file) {
-    return file.header().fields[0].records[0].bits;
-  };
-  const bool single = bits(files.front()) == 32 && bits(files.back()) == 32;
+  const std::array<int, 4> origin = origin_of(args, files, metadata);
+  const bool single = bits_of(files.front()) == 32 && bits_of(files.back()) == 32;
   const std::string storage = !args.storage.empty() ? args.storage : single ? "float" : "double";
 
   const ExecutionSpace exec;
   const lattice::Partition partition = partition_of(g, args.grid);
-  Hadrons hadrons(exec, partition, args.hadrons,
-                  {args.origin[0], args.origin[1], args.origin[2], 0});
+  Hadrons hadrons(exec, partition, args.hadrons, origin);
   std::vector<lattice::Propagator> propagators;
   propagators.reserve(files.size());
   for (const io::LatticeFile& file : files) {
-    propagators.push_back(
-        load_propagator(exec, file, partition, precision_named(storage), basis_of(args, file)));
+    const io::FermionMetadata& known = metadata[propagators.size()];
+    PieceFilter filter{basis_of(known, {}), basis_of(metadata.front(), {})};
+    if (hadrons.has_phases() && !known.source && args.origin.empty()) {
+      filter.peaks.emplace(file.header().dims, block_of(partition), origin);
+    }
+    propagators.push_back(load_propagator(exec, file, partition, precision_named(storage), filter));
+    if (const auto peak = filter.peaks ? filter.peaks->distant_peak() : std::nullopt) {
+      detail::fail(file.path(),
+                   ": the file states no source, and the phases would be 1 at x y z = ", origin[0],
+                   ' ', origin[1], ' ', origin[2],
+                   ", but the propagator peaks at x y z t = ", coordinates_text(*peak),
+                   "; give --source or --origin");
+    }
   }
   progress("contracting");
-  require(hadrons.contract(exec, propagators.back(), propagators.front()), args.quark,
+  require(hadrons.contract(exec, propagators.back(), propagators.front()), files.front().path(),
           ": the correlators overflow; the numbers are too large for --storage ", storage);
 
-  hadrons.report(report);
+  const std::optional<SourceTime> time = source_time(metadata.back(), metadata.front());
+  hadrons.report(time, report);
   report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
   report_process_grid(partition, report);
   report.set("layout", files.front().header().fields[0].layout);
-  report.set("basis", basis_names()[static_cast<int>(propagators.front().basis())]);
+  report_metadata(metadata.front(), report);
+  if (files.size() > 1) {
+    report_metadata(metadata.back(), report, "antiquark_");
+  }
+  report.set("origin", std::vector<std::int64_t>{origin[0], origin[1], origin[2]});
   report.set("storage", storage);
   report.set("pion", hadrons.at_rest(pion_channel));
+  if (hadrons.has_nucleon()) {
+    report.set("nucleon", hadrons.at_rest(nucleon_channel));
+  }
+  if (time) {
+    report_masses(hadrons, *time, report);
+  }
 }
 
 } // namespace
 
 Command lattice_correlators_command() {
   const auto args = std::make_shared<CorrelatorArguments>();
-  return {
-      .name = "correlators",
-      .summary = "The 16 mesons and the nucleon from propagator files",
-      .example = "tercet lattice correlators light.lime strange.lime --max-p2 4 -o kaons.npy",
-      .options = with_hadron_options(
-          {{.name = "PROP",
-            .help = "The quark's propagator: SciDAC, USQCD or .npy",
-            .value = &args->quark,
-            .required = true},
-           {.name = "PROP2", .help = "The antiquark's; by default PROP", .value = &args->antiquark},
-           {.name = "--origin",
-            .help = "x y z of the source, where the phases are 1",
-            .value = &args->origin},
-           {.name = "--nucleon",
-            .help = "Add the nucleon of PROP, as channel 16",
-            .value = &args->hadrons.nucleon},
-           {.name = "--basis",
-            .help = "The gamma basis of the files; by default degrand-rossi",
-            .value = &args->basis,
-            .choices = basis_names()},
-           {.name = "--storage",
-            .help = "How the propagators are held; by default as in the files",
-            .value = &args->storage,
-            .choices = storage_names()},
-           process_grid_option(args->grid)},
-          args->hadrons),
-      .inputs = {&args->quark, &args->antiquark},
-      .outputs = {{&args->hadrons.output, {".npy"}}},
-      .run = [args](Report& report) { run_correlators(*args, report); },
-      .parallel = true};
+  return {.name = "correlators",
+          .summary = "The 16 mesons and the nucleon from propagator files",
+          .example = "tercet lattice correlators light.lime strange.lime --max-p2 4 -o kaons.npy",
+          .options = with_hadron_options(
+              with_fermion_options(
+                  {{.name = "PROP",
+                    .help = "The quark's propagator, and then the antiquark's if that is another: "
+                            "each one file or twelve; SciDAC, USQCD, ETMC or .npy",
+                    .value = &args->paths,
+                    .required = true},
+                   {.name = "--origin",
+                    .help = "x y z where the phases are 1; by default the source",
+                    .value = &args->origin},
+                   {.name = "--nucleon",
+                    .help = "Add the quark's nucleon, as channel 16",
+                    .value = &args->hadrons.nucleon},
+                   {.name = "--storage",
+                    .help = "How the propagators are held; by default as in the files",
+                    .value = &args->storage,
+                    .choices = storage_names()},
+                   process_grid_option(args->grid)},
+                  args->fermion),
+              args->hadrons),
+          .inputs = {&args->paths},
+          .outputs = {{&args->hadrons.output, {".npy"}}},
+          .run = [args](Report& report) { run_correlators(*args, report); },
+          .parallel = true};
 }
 
 } // namespace tercet::cli

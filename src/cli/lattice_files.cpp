@@ -1,7 +1,11 @@
 // `tercet lattice info` and `tercet lattice convert`.
 
 #include "cli/lattice.hpp"
+#include "cli/lattice_parameters.hpp"
+#include "cli/outputs.hpp"
 #include "io/text_reader.hpp"
+
+#include <tercet/lattice/slices.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,11 +14,11 @@ namespace tercet::cli {
 namespace {
 
 struct ConvertArguments {
-  std::string input;
-  std::string output;
+  std::vector<std::string> paths; // the inputs, and then the output
   std::string format;
   std::optional<int> bits;
   std::optional<int> field;
+  FermionArguments fermion;
 };
 
 bool is_verified(const io::StoredField& field) {
@@ -28,8 +32,8 @@ Value checksum_of(const io::FieldSummary& summary) {
              : Value(first.text());
 }
 
-void describe_file(const std::string& path, Report& report) {
-  const io::LatticeFile file(path);
+void describe_file(const std::vector<std::string>& paths, Report& report) {
+  const io::LatticeFile file = io::open_together(paths);
   const io::LatticeHeader& header = file.header();
   std::vector<io::FieldSummary> summaries;
   Table table{{"field", "content", "bits", "layout", "checksum_verified"}};
@@ -55,6 +59,7 @@ void describe_file(const std::string& path, Report& report) {
   } else if (field.content != io::Content::other) {
     report.set("norm_squared", summary.norm_squared);
   }
+  report_metadata(field.metadata, report);
   if (header.fields.size() > 1) {
     report.set_table("fields", std::move(table));
   }
@@ -65,13 +70,13 @@ std::string format_for(const ConvertArguments& args, io::Content content) {
     return args.format;
   }
   const std::string ending =
-      io::lower_case(std::filesystem::path(args.output).extension().string());
+      io::lower_case(std::filesystem::path(args.paths.back()).extension().string());
   if (ending == ".lime") {
     return content == io::Content::gauge ? "ildg" : "scidac";
   }
   detail::require(ending == ".nersc" || ending == ".ildg" || ending == ".scidac" ||
                       ending == ".npy",
-                  args.output,
+                  args.paths.back(),
                   ": expected a name that ends in .nersc, .ildg, .scidac, .lime or .npy, or else "
                   "--format");
   return ending.substr(1);
@@ -86,31 +91,63 @@ std::size_t chosen_field(const ConvertArguments& args, const io::LatticeHeader& 
       count == 1 || (propagators == 1 && header.fields[0].content == io::Content::propagator);
   const int field = args.field.value_or(evident ? 0 : -1);
   detail::require(field >= 0 && field < count, "--field: expected a number from 0 to ", count - 1,
-                  " for the fields that `tercet lattice info` lists in ", args.input, ", got ",
-                  args.field ? std::to_string(field) : "none");
+                  " for the fields that `tercet lattice info` lists in ", args.paths.front(),
+                  ", got ", args.field ? std::to_string(field) : "none");
   return field;
 }
 
 void convert_file(const ConvertArguments& args, Report& report) {
-  const io::LatticeFile file(args.input);
+  detail::require(args.paths.size() > 1, "FILES: expected an input and an output, got only ",
+                  args.paths.front());
+  const std::vector<std::string> inputs(args.paths.begin(), args.paths.end() - 1);
+  const std::string& path = args.paths.back();
+  // The shell cannot make this check, since one list holds both the inputs and the output.
+  check_outputs({.name = "",
+                 .summary = "",
+                 .example = "",
+                 .inputs = {&inputs},
+                 .outputs = {{&path, {".nersc", ".ildg", ".scidac", ".lime", ".npy"}}},
+                 .run = {}});
+  const io::LatticeFile file = io::open_together(inputs);
+  // Otherwise `convert *.lime`, with the output forgotten, might replace the last of them.
+  detail::require(
+      inputs.size() == 1 || file.header().fields[0].records.size() == 12,
+      "FILES: expected one input, or several with the twelve solutions of a propagator, got ",
+      inputs.size(), " with ", file.header().solution_count(), " solutions");
   const io::LatticeHeader& header = file.header();
   const std::size_t index = chosen_field(args, header);
   const io::StoredField& field = header.fields[index];
-  detail::require(field.content != io::Content::other, args.input,
+  detail::require(field.content != io::Content::other, file.path(),
                   ": expected links, a colour vector, a spinor or a propagator, got ",
                   field.layout);
-  const io::LatticeOutput output{format_for(args, field.content), header.dims, field.content,
-                                 args.bits.value_or(field.records[0].bits)};
-  io::LatticeWriter writer(args.output, output);
+  const io::FermionMetadata metadata = metadata_of(file, index, args.fermion);
+  detail::require(field.content != io::Content::gauge || metadata == io::FermionMetadata{},
+                  file.path(),
+                  ": expected a fermion field for --basis, --source or --boundary, got links");
+  const int bits = std::ranges::max(field.records, {}, &io::LatticeRecord::bits).bits;
+  // A logical name stands for these very numbers.
+  const bool same_numbers = args.bits.value_or(bits) == bits && header.fields.size() == 1;
+  const io::LatticeOutput output{
+      format_for(args, field.content), header.dims, field.content,
+      args.bits.value_or(bits),        metadata,    same_numbers ? header.logical_name : ""};
+  io::LatticeWriter writer(path, output);
+  SliceMeter meter(header.dims, {{}, {}, header.dims}, io::numbers_per_site(field.content));
   const io::FieldSummary summary =
-      read_with_progress(file, index, [&](std::int64_t, auto numbers) { writer.append(numbers); });
+      read_with_progress(file, index, [&](std::int64_t first, auto numbers) {
+        meter.add(first, numbers);
+        writer.append(numbers);
+      });
+  if (output.bits < bits) {
+    lattice::require_storable(file.path(), meter.sizes(), lattice::Precision::float32);
+  }
   writer.finish(summary.links);
 
-  report.set("output", args.output);
+  report.set("output", path);
   report.set("format", output.format);
   report.set("dims", std::vector<std::int64_t>(header.dims.begin(), header.dims.end()));
   report.set("content", io::name_of(field.content));
   report.set("bits", output.bits);
+  report_metadata(metadata, report);
   if (summary.links) {
     report.set("plaquette", summary.links->plaquette());
   }
@@ -119,45 +156,44 @@ void convert_file(const ConvertArguments& args, Report& report) {
 } // namespace
 
 Command lattice_info_command() {
-  const auto path = std::make_shared<std::string>();
-  return {.name = "info",
-          .summary = "Describe a gauge, fermion or propagator file, and verify its checksums",
-          .example = "tercet lattice info config.lime",
-          .options = {{.name = "FILE",
-                       .help = "NERSC, ILDG, SciDAC, USQCD, MILC or .npy",
-                       .value = path.get(),
-                       .required = true}},
-          .run = [path](Report& report) { describe_file(*path, report); }};
+  const auto paths = std::make_shared<std::vector<std::string>>();
+  return {
+      .name = "info",
+      .summary = "Describe a gauge, fermion or propagator file, and verify its checksums",
+      .example = "tercet lattice info config.lime",
+      .options =
+          {{.name = "FILE",
+            .help = "NERSC, ILDG, SciDAC, USQCD, ETMC, MILC, openQCD or .npy; several count as one",
+            .value = paths.get(),
+            .required = true}},
+      .inputs = {paths.get()},
+      .run = [paths](Report& report) { describe_file(*paths, report); }};
 }
 
 Command lattice_convert_command() {
   const auto args = std::make_shared<ConvertArguments>();
-  return {
-      .name = "convert",
-      .summary = "Write a gauge, fermion or propagator file in another format",
-      .example = "tercet lattice convert config.milc config.ildg --bits 64",
-      .options = {{.name = "IN",
-                   .help = "NERSC, ILDG, SciDAC, USQCD, MILC or .npy",
-                   .value = &args->input,
-                   .required = true},
-                  {.name = "OUT",
-                   .help = "Its ending chooses the format: .nersc, .ildg, .scidac, .lime or .npy",
-                   .value = &args->output,
-                   .required = true},
-                  {.name = "--format",
-                   .help = "The format, for any other name",
-                   .value = &args->format,
-                   .choices = {"nersc", "ildg", "scidac", "npy"}},
-                  {.name = "--bits",
-                   .help = "Of each real; by default those of IN",
-                   .value = &args->bits,
-                   .choices = {"32", "64"}},
-                  {.name = "--field",
-                   .help = "Which of several fields in IN, from 0",
-                   .value = &args->field}},
-      .inputs = {&args->input},
-      .outputs = {{&args->output, {".nersc", ".ildg", ".scidac", ".lime", ".npy"}}},
-      .run = [args](Report& report) { convert_file(*args, report); }};
+  return {.name = "convert",
+          .summary = "Write a gauge, fermion or propagator file in another format",
+          .example = "tercet lattice convert config.milc config.ildg --bits 64",
+          .options = with_fermion_options(
+              {{.name = "FILES",
+                .help = "The input, or the twelve files of a propagator, and then the output. Its "
+                        "ending chooses the format: .nersc, .ildg, .scidac, .lime or .npy",
+                .value = &args->paths,
+                .required = true},
+               {.name = "--format",
+                .help = "The format, for any other name",
+                .value = &args->format,
+                .choices = {"nersc", "ildg", "scidac", "npy"}},
+               {.name = "--bits",
+                .help = "Of each real; by default those of the input",
+                .value = &args->bits,
+                .choices = {"32", "64"}},
+               {.name = "--field",
+                .help = "Which of several fields in the input, from 0",
+                .value = &args->field}},
+              args->fermion),
+          .run = [args](Report& report) { convert_file(*args, report); }};
 }
 
 } // namespace tercet::cli

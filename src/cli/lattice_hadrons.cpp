@@ -3,6 +3,7 @@
 #include "io/npy.hpp"
 
 #include <tercet/core/views.hpp>
+#include <tercet/lattice/slices.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -44,16 +45,40 @@ std::vector<std::int64_t> components_of(const lattice::Momentum& p) {
 }
 
 Table correlator_table(const std::vector<lattice::Momentum>& momenta, int slices, int channels,
-                       const std::vector<std::complex<double>>& values) {
+                       const std::vector<std::complex<double>>& values,
+                       const std::optional<SourceTime>& time) {
   Table table{{"channel", "name", "momentum", "t", "real", "imag"}, {}, 12};
+  if (time) {
+    table.columns.insert(table.columns.end(), {Label("distance", ""), Label("boundary_sign", "")});
+  }
   for (int channel = 0; channel < channels; ++channel) {
     for (Index row = 0; row < std::ssize(momenta) * slices; ++row) {
       const std::complex<double> value = values[row * channels + channel];
       table.rows.push_back({channel, channel_name(channel), components_of(momenta[row / slices]),
                             row % slices, value.real(), value.imag()});
+      if (time) {
+        const Index distance = row % slices - time->t;
+        const std::optional<int> sign = distance >= 0                ? 1
+                                        : channel == nucleon_channel ? time->nucleon_boundary
+                                                                     : time->meson_boundary;
+        table.rows.back().emplace_back((distance + slices) % slices);
+        table.rows.back().push_back(sign ? Value(*sign) : Value{});
+      }
     }
   }
   return table;
+}
+
+/// The size of each time slice of a propagator, by its largest column.
+std::vector<double> propagator_sizes(const ExecutionSpace& exec,
+                                     const lattice::Partition& partition,
+                                     const lattice::Propagator& quark) {
+  std::vector<double> sizes(partition.whole().t);
+  for (int j = 0; j < 12; ++j) {
+    std::ranges::transform(sizes, slice_sizes(exec, partition, quark.column(j / 3, j % 3)),
+                           sizes.begin(), [](double a, double b) { return std::max(a, b); });
+  }
+  return sizes;
 }
 
 std::vector<lattice::Momentum> with_rest(std::vector<lattice::Momentum> momenta, Index rest) {
@@ -78,9 +103,25 @@ std::vector<Option> with_hadron_options(std::vector<Option> options, HadronArgum
   return options;
 }
 
+std::optional<SourceTime> source_time(const io::FermionMetadata& antiquark,
+                                      const io::FermionMetadata& quark) {
+  const auto source = quark.source ? quark.source : antiquark.source;
+  if (!source) {
+    return std::nullopt;
+  }
+  SourceTime time{(*source)[3]};
+  if (const auto boundary = quark.boundary ? quark.boundary : antiquark.boundary) {
+    time.meson_boundary = (*boundary)[3] * antiquark.boundary.value_or(*boundary)[3];
+  }
+  if (quark.boundary) {
+    time.nucleon_boundary = (*quark.boundary)[3]; // Its cube is the same.
+  }
+  return time;
+}
+
 Hadrons::Hadrons(const ExecutionSpace& exec, const lattice::Partition& partition,
                  const HadronArguments& args, const std::array<int, 4>& origin)
-    : momenta_(momenta_of(args)),
+    : partition_(partition), momenta_(momenta_of(args)),
       rest_(std::ranges::find(momenta_, lattice::Momentum{}) - momenta_.begin()),
       plan_(exec, partition, {with_rest(momenta_, rest_), origin}),
       channels_(args.nucleon ? 17 : 16), output_(args.output) {}
@@ -108,7 +149,27 @@ bool Hadrons::contract(const ExecutionSpace& exec, const lattice::Propagator& an
       values_.emplace_back(nucleon_values[i / 16]);
     }
   }
+  require_no_underflow(exec, antiquark, quark);
   return std::ranges::all_of(values_, [](auto z) { return std::isfinite(std::abs(z)); });
+}
+
+void Hadrons::require_no_underflow(const ExecutionSpace& exec, const lattice::Propagator& antiquark,
+                                   const lattice::Propagator& quark) const {
+  constexpr double least = 1e-300;
+  const auto is_tiny = [&](int channel) {
+    return std::ranges::any_of(at_rest(channel), [](double c) { return std::abs(c) < 1e-280; });
+  };
+  if (!is_tiny(pion_channel) && !(has_nucleon() && is_tiny(nucleon_channel))) {
+    return;
+  }
+  const std::vector<double> a = propagator_sizes(exec, partition_, antiquark);
+  const std::vector<double> q = propagator_sizes(exec, partition_, quark);
+  for (std::size_t t = 0; t < q.size(); ++t) {
+    const bool loses_mesons = a[t] > 0 && q[t] > 0 && a[t] * q[t] < least;
+    const bool loses_nucleon = has_nucleon() && q[t] > 0 && q[t] * q[t] * q[t] < least;
+    require(!loses_mesons && !loses_nucleon, loses_mesons ? "the mesons" : "the nucleon",
+            " would underflow in double at t = ", t, ", where the propagator has a size of ", q[t]);
+  }
 }
 
 std::vector<double> Hadrons::at_rest(int channel) const {
@@ -120,10 +181,14 @@ std::vector<double> Hadrons::at_rest(int channel) const {
   return values;
 }
 
-void Hadrons::report(Report& report) const {
+bool Hadrons::has_phases() const {
+  return std::ranges::count(momenta_, lattice::Momentum{}) != std::ssize(momenta_);
+}
+
+void Hadrons::report(const std::optional<SourceTime>& time, Report& report) const {
   const int slices = plan_.slice_count();
   if (output_.empty()) {
-    report.set_table("correlators", correlator_table(momenta_, slices, channels_, values_));
+    report.set_table("correlators", correlator_table(momenta_, slices, channels_, values_, time));
     return;
   }
   const io::Shape shape{std::ssize(momenta_), slices, channels_};

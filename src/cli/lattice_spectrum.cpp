@@ -1,8 +1,8 @@
 #include "cli/lattice_spectrum.hpp"
 
 #include "cli/lattice.hpp"
-#include "cli/print.hpp"
-#include "io/chart.hpp"
+#include "cli/lattice_masses.hpp"
+#include "cli/lattice_parameters.hpp"
 #include "io/file.hpp"
 #include "io/text_reader.hpp"
 
@@ -58,22 +58,28 @@ std::vector<lattice::SolveResult> solve_columns(const ExecutionSpace& exec,
   return results;
 }
 
-void report_solves(const std::vector<lattice::SolveResult>& results, double aim, Report& report) {
-  Table table{{"spin", "colour", "iterations", "updates", "residual", "converged"}};
+void report_solves(const std::vector<lattice::SolveResult>& results,
+                   const lattice::SolverOptions& options, Report& report) {
+  Table table{
+      {"spin", "colour", "iterations", "updates", "residual", "slice_residual", "converged"}};
   double largest = 0;
   for (const lattice::SolveResult& result : results) {
     const std::size_t j = table.rows.size();
-    table.rows.push_back(
-        {j / 3, j % 3, result.iterations, result.updates, result.residual, result.converged});
+    table.rows.push_back({j / 3, j % 3, result.iterations, result.updates, result.residual,
+                          result.slice_residual, result.converged});
     largest = result.converged ? std::max(largest, result.residual) : result.residual;
   }
+  const lattice::SolveResult& last = results.back();
   report.set_table("solves", std::move(table));
-  report.set("converged", results.back().converged);
+  report.set("converged", last.converged);
   report.set("residual", largest);
-  if (!results.back().converged) {
+  if (!last.converged) {
+    const bool by_slice = last.residual <= options.residual;
     std::ostringstream reason;
-    reason << "solve " << results.size() << " of 12 did not converge: its residual is " << largest
-           << " after " << results.back().iterations << " iterations, and the aim was " << aim;
+    reason << "solve " << results.size() << " of 12 did not converge: its residual is "
+           << (by_slice ? last.slice_residual : last.residual)
+           << (by_slice ? " of the solution on one time slice" : "") << " after " << last.iterations
+           << " iterations, and the aim was " << (by_slice ? slice_aim(options) : options.residual);
     report.fail(reason.str());
   }
 }
@@ -93,35 +99,6 @@ void save_propagator(const ExecutionSpace& exec, const lattice::Propagator& quar
   writer.finish();
 }
 
-/// Over the distance from the source: cosh masses of mesons, and the nucleon's logarithm.
-std::string plot_masses(const Hadrons& hadrons, const Spectrum& spectrum, const std::string& name) {
-  std::vector<double> rho = hadrons.at_rest(1);
-  const auto slices = static_cast<int>(rho.size());
-  for (const int channel : {2, 4}) {
-    const std::vector<double> other = hadrons.at_rest(channel);
-    std::ranges::transform(rho, other, rho.begin(), std::plus());
-  }
-  const auto curve = [&](const char* label, const std::vector<double>& values, int colour) {
-    const bool meson = colour != 3;
-    const auto at = [&](int d) {
-      const int t = spectrum.source.at[3] + d;
-      const bool flipped = !meson && t >= slices && spectrum.parameters.boundary[3] < 0;
-      return (flipped ? -1 : 1) * values[t % slices];
-    };
-    io::Curve result{label, {}, colour, io::Curve::Style::dots};
-    for (int d = 1; d < (meson ? slices : slices / 2); ++d) {
-      result.points.push_back({1.0 * d, meson ? std::acosh((at(d - 1) + at(d + 1)) / (2 * at(d)))
-                                              : std::log(at(d) / at(d + 1))});
-    }
-    return result;
-  };
-  return io::format_svg({printable(name) + ": effective masses",
-                         "Time from the source",
-                         "Mass, in lattice units",
-                         {curve("Pion", hadrons.at_rest(pion_channel), 0), curve("Rho", rho, 2),
-                          curve("Nucleon", hadrons.at_rest(nucleon_channel), 3)}});
-}
-
 lattice::Propagator empty_propagator(const ExecutionSpace& exec, const lattice::Geometry& g) {
   return {exec, "tercet::cli::propagator", g, lattice::Precision::float64,
           lattice::Basis::degrand_rossi};
@@ -139,14 +116,15 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
   const auto& at = spectrum.source.at;
   const lattice::Partition partition = partition_of(g, spectrum.process_grid);
   Hadrons hadrons(exec, partition, spectrum.hadrons, {at[0], at[1], at[2], 0});
+  const SourceTime time = source_time(spectrum.metadata, spectrum.metadata).value_or(SourceTime{});
 
   std::optional<io::LatticeWriter> writer;
   if (!spectrum.propagator.empty()) {
     const bool npy = io::lower_case(spectrum.propagator).ends_with(".npy");
-    writer.emplace(
-        spectrum.propagator,
-        io::LatticeOutput{npy ? "npy" : "scidac", file.header().dims, io::Content::propagator},
-        block_of(partition));
+    writer.emplace(spectrum.propagator,
+                   io::LatticeOutput{npy ? "npy" : "scidac", file.header().dims,
+                                     io::Content::propagator, 64, spectrum.metadata},
+                   block_of(partition));
   }
 
   const auto links = detail::allocate<Kokkos::complex<double>*>(exec, "tercet::cli::links",
@@ -165,25 +143,27 @@ void run_spectrum(const std::string& gauge_file, const Spectrum& spectrum, Repor
   if (results.back().converged) {
     progress("Contracting");
     detail::require(hadrons.contract(exec, quark, quark), "the correlators overflow");
-    hadrons.report(report);
+    hadrons.report(time, report);
     if (writer) {
       save_propagator(exec, quark, *writer);
       report.set("propagator", spectrum.propagator);
     }
     if (!spectrum.plot.empty() && ranks().rank() == 0) {
-      io::write_file(spectrum.plot, {plot_masses(hadrons, spectrum,
-                                                 std::filesystem::path(gauge_file).filename())});
+      io::write_file(spectrum.plot,
+                     {plot_masses(hadrons, time, std::filesystem::path(gauge_file).filename())});
       report.set("plot", spectrum.plot);
     }
   }
-  report_solves(results, spectrum.solver.residual, report);
+  report_solves(results, spectrum.solver, report);
   report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
   report_process_grid(partition, report);
   report.set("plaquette", mean_plaquette);
+  report_metadata(spectrum.metadata, report);
   report.set("solve_seconds", Seconds{seconds});
   if (results.back().converged) {
     report.set("pion", hadrons.at_rest(pion_channel));
     report.set("nucleon", hadrons.at_rest(nucleon_channel));
+    report_masses(hadrons, time, report);
   }
 }
 

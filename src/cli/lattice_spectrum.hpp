@@ -21,6 +21,7 @@ struct Spectrum {
   std::string propagator{}; ///< The file to save it in, if any.
   std::string plot{};
   std::vector<int> process_grid{};
+  io::FermionMetadata metadata{}; ///< The same run, for files and reports.
 };
 
 /// Reads the gauge file, solves, and reports.

@@ -58,6 +58,29 @@ lattice::DiracParameters parameters_of(const SpectrumArguments& args) {
   return parameters;
 }
 
+io::FermionMetadata metadata_of(const SpectrumArguments& args, const Spectrum& spectrum) {
+  const lattice::Smearing smearing = spectrum.smearing.value_or(lattice::Smearing{});
+  return {.basis = "degrand-rossi",
+          .mass = args.mass.value_or(1 / (2 * args.kappa.value_or(1)) - 4),
+          .csw = args.csw,
+          .csw_t = args.anisotropy.temporal_csw.value_or(args.csw),
+          .xi0 = args.anisotropy.xi0,
+          .nu = args.anisotropy.nu,
+          .normalisation = args.normalisation,
+          .boundary = spectrum.parameters.boundary,
+          .phases = spectrum.parameters.link_phase_over_pi,
+          .source = spectrum.source.at,
+          .source_profile = args.radius ? "gaussian"
+                            : args.seed ? "noise"
+                                        : "point",
+          .gaussian_radius = args.radius,
+          .noise_seed = args.seed,
+          .smear_width = smearing.width,
+          .smear_steps = smearing.steps,
+          .ape_factor = spectrum.ape_factor,
+          .ape_steps = spectrum.ape_factor ? std::optional(spectrum.ape_steps) : std::nullopt};
+}
+
 Spectrum spectrum_of(const SpectrumArguments& args) {
   Spectrum spectrum = args.spectrum;
   spectrum.parameters = parameters_of(args);
@@ -75,18 +98,24 @@ Spectrum spectrum_of(const SpectrumArguments& args) {
           "--smear-width: expected both this and --smear-steps, got one");
   if (args.width && args.steps) {
     spectrum.smearing = lattice::Smearing{*args.width, *args.steps, spectrum.source.at[3]};
+    try {
+      validate(*spectrum.smearing);
+    } catch (const Error& error) {
+      detail::fail("--smear-", error.what());
+    }
   }
   require(!spectrum.ape_factor || spectrum.smearing,
           "--ape-factor: expected --smear-width too, since only smearing uses APE links");
   require(!args.ape_steps || spectrum.ape_factor, "--ape-steps: expected --ape-factor too");
   spectrum.ape_steps = args.ape_steps.value_or(1);
+  spectrum.metadata = metadata_of(args, spectrum);
   return spectrum;
 }
 
 std::vector<Option> spectrum_options(SpectrumArguments& args) {
   Spectrum& spectrum = args.spectrum;
   return with_hadron_options(
-      {{"GAUGE", "NERSC, ILDG, SciDAC, MILC or .npy", &args.gauge, true},
+      {{"GAUGE", "NERSC, ILDG, SciDAC, MILC, openQCD or .npy", &args.gauge, true},
        {"--mass", "The bare quark mass", &args.mass},
        {"--kappa", "Stands for --mass 1 / (2 kappa) - 4", &args.kappa},
        {"--csw", "The clover coefficient", &args.csw},
@@ -98,17 +127,17 @@ std::vector<Option> spectrum_options(SpectrumArguments& args) {
         &args.normalisation,
         false,
         {"chroma", "milc"}},
-       {"--boundary", "The quarks' signs along x y z t: 1, -1, or 0 for open", &args.boundary},
+       {"--boundary", "The quarks' signs along x y z t: 1, -1, or 0 for Dirichlet", &args.boundary},
        {"--phases", "Multiplies each link along x y z t by exp(i pi value)", &args.phases},
        {"--source", "x y z t of the source", &args.source},
        {"--gaussian", "In place of a point, exp(-d^2 / R^2) with this R", &args.radius},
        {"--noise", "In place of a point, noise on its time slice with this seed", &args.seed},
        {"--smear-width", "Smears the source with the links, to this width", &args.width},
-       {"--smear-steps", "In this many steps", &args.steps},
+       {"--smear-steps", "In this many steps: at least 1.5 width^2", &args.steps},
        {"--ape-factor", "Smear with APE links that weigh the old link so", &spectrum.ape_factor},
        {"--ape-steps", "Of the APE links; by default 1", &args.ape_steps},
        {"--solver",
-        "auto is BiCGStab, and CG if that stalls",
+        "auto is BiCGStab, which CG races if it is slow",
         &args.method,
         false,
         {"auto", "bicgstab", "cg"}},

@@ -18,6 +18,7 @@ add_library(
   slice.cpp
   structure.cpp
   text_reader.cpp
+  xml.cpp
   xyz.cpp)
 target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
 target_link_libraries(tercet_io PRIVATE libzip::zip pugixml::pugixml ZLIB::ZLIB)
@@ -25,7 +26,8 @@ tercet_set_host_build_options(tercet_io)
 
 # One unit, since these files share their headers.
 set(lattice_sources binary_file.cpp lattice_checksum.cpp lattice_file.cpp lattice_lime.cpp
-    lattice_lime_writer.cpp lattice_links.cpp lattice_milc.cpp lattice_nersc.cpp lattice_npy.cpp
+    lattice_lime_writer.cpp lattice_links.cpp lattice_metadata.cpp lattice_milc.cpp
+    lattice_nersc.cpp lattice_npy.cpp lattice_openqcd.cpp lattice_sites.cpp lattice_solutions.cpp
     lattice_writer.cpp lime.cpp)
 target_sources(tercet_io PRIVATE ${lattice_sources})
 set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)

@@ -52,24 +52,25 @@ std::optional<std::int64_t> add_norm(std::span<const std::complex<double>> numbe
   return std::nullopt;
 }
 
-void verify(const std::string& path, const StoredField& field, const FieldSummary& summary) {
+void verify(const std::vector<InputFile>& files, const StoredField& field,
+            const FieldSummary& summary) {
   for (std::size_t r = 0; r < field.records.size(); ++r) {
     const LatticeRecord& record = field.records[r];
-    require(!record.has_checksum || record.checksum == summary.checksums[r], path,
-            ": the data from byte ", record.offset, " on has the checksum ",
-            summary.checksums[r].text(), ", but the file states ", record.checksum.text());
+    require(!record.has_checksum || record.checksum == summary.checksums[r],
+            files[record.file].path(), ": the data from byte ", record.offset,
+            " on has the checksum ", summary.checksums[r].text(), ", but the file states ",
+            record.checksum.text());
   }
   if (summary.links) {
-    verify_plaquette(path, field, summary.links->plaquette());
+    verify_plaquette(files[field.records[0].file].path(), field, summary.links->plaquette());
   }
 }
 
 } // namespace
 
 void verify_plaquette(const std::string& path, const StoredField& field, double plaquette) {
-  // Some headers have only five digits.
-  if (field.plaquette && std::abs(*field.plaquette - plaquette) > 2e-5) {
-    fail(path, ": the links have the plaquette ", std::setprecision(10), plaquette,
+  if (field.plaquette && std::abs(*field.plaquette - plaquette) > field.plaquette_tolerance) {
+    fail(path, ": the links have the plaquette ", std::setprecision(12), plaquette,
          ", but the header states ", *field.plaquette);
   }
 }
@@ -103,18 +104,23 @@ int numbers_per_site(Content content) {
   return counts.at(static_cast<int>(content));
 }
 
-LatticeFile::LatticeFile(const std::string& path) : file_(path) {
-  require(file_.size() > 0, path, ": the file is empty");
-  auto header = detail::read_npy_header(file_);
-  for (const auto read_header :
-       {detail::read_lime_header, detail::read_milc_header, detail::read_nersc_header}) {
-    header = header ? header : read_header(file_);
+LatticeFile::LatticeFile(const std::string& path) {
+  InputFile& file = files_.emplace_back(path);
+  require(file.size() > 0, path, ": the file is empty");
+  auto header = detail::read_npy_header(file);
+  for (const auto read_header : {detail::read_lime_header, detail::read_milc_header,
+                                 detail::read_nersc_header, detail::read_openqcd_header}) {
+    header = header ? header : read_header(file);
   }
   if (!header) {
-    fail(path, ": expected a NERSC, ILDG, SciDAC, MILC or .npy file, but it starts like ",
-         file_.peek(0, 2) == "PK" ? "an .npz archive" : "none of them");
+    fail(path, ": expected a NERSC, ILDG, SciDAC, MILC, openQCD or .npy file, but it starts like ",
+         file.peek(0, 2) == "PK" ? "an .npz archive" : "none of them");
   }
   header_ = *header;
+  for (const StoredField& field : header_.fields) {
+    check_metadata(path + ": ", field.metadata, header_.dims);
+  }
+  detail::gather_propagator({path}, header_);
 }
 
 FieldSummary LatticeFile::read(std::size_t index, const SiteSink& sink,
@@ -143,13 +149,19 @@ FieldSummary LatticeFile::read(std::size_t index, const SiteSink& sink,
       const LatticeRecord& record = field.records[r];
       bytes.resize(count * record.site_bytes);
       char* next = bytes.data();
-      block.for_each_run(header_.dims, first, count, [&](std::int64_t site, std::int64_t length) {
+      const auto read_run = [&](std::int64_t site, std::int64_t length) {
         const std::int64_t size = length * record.site_bytes;
-        file_.read(record.offset + site * record.site_bytes, size, next);
+        files_[record.file].read(record.offset + site * record.site_bytes, size, next);
         summary.checksums[r].add(std::string_view(next, size), site, record.site_bytes,
                                  record.big_endian);
         next += size;
-      });
+      };
+      if (record.by_odd_sites) {
+        detail::read_openqcd_slice(files_[record.file], header_.dims, block,
+                                   static_cast<int>(first / piece), next);
+      } else {
+        block.for_each_run(header_.dims, first, count, read_run);
+      }
       if (per_site > 0) {
         (record.bits == 32 ? decode_sites<float> : decode_sites<double>)(record, bytes, per_site,
                                                                          numbers.data());
@@ -176,7 +188,7 @@ FieldSummary LatticeFile::read(std::size_t index, const SiteSink& sink,
     checksum.combine(block.ranks);
   }
   summary.norm_squared = block.ranks.sum(summary.norm_squared);
-  verify(path(), field, summary);
+  verify(files_, field, summary);
   if (bad_site) {
     const Dims& dims = header_.dims;
     fail(path(),

@@ -1,15 +1,19 @@
 #pragma once
 
-// The files of lattice QCD: NERSC, ILDG, SciDAC (with USQCD's propagators), MILC and .npy. Whatever
-// the file's order, sites pass in the order [t][z][y][x], and their numbers in that of Content.
+// The files of lattice QCD: NERSC, ILDG, SciDAC (also as USQCD, Grid and ETMC write it), MILC,
+// openQCD and .npy. Whatever the file's order, sites pass in the order [t][z][y][x], and their
+// numbers in that of Content.
 
 #include "io/binary_file.hpp"
 #include "io/lattice_checksum.hpp"
 #include "io/lattice_links.hpp"
+#include "io/lattice_metadata.hpp"
 #include "io/output_file.hpp"
 
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 
 namespace tercet::io {
 
@@ -40,6 +44,8 @@ struct LatticeRecord {
   std::vector<int> places{};  ///< Where each stored number belongs in a site of the field.
   LatticeChecksum checksum{}; ///< Its sums count only if `has_checksum`.
   bool has_checksum = false;
+  bool by_odd_sites = false; ///< The links are in openQCD's order.
+  std::size_t file = 0;      ///< Which of several files holds it.
 };
 
 /// One field of a file, as the headers describe it.
@@ -48,13 +54,25 @@ struct StoredField {
   std::vector<LatticeRecord> records{};
   std::string layout{};              ///< How the records were understood, in words.
   std::optional<double> plaquette{}; ///< If the file states it.
+  double plaquette_tolerance = 2e-5; ///< Some headers have only five digits.
+  FermionMetadata metadata{};
+  bool basis_is_assumed = false; ///< The basis is the format's custom; the file does not state it.
+  bool is_source = false;
+  std::optional<int> column{}; ///< 3 * spin + colour of its source, if a solution states that.
 };
 
 /// What the headers of a file say.
 struct LatticeHeader {
-  std::string format; ///< nersc, ildg, scidac, etmc, milc or npy.
+  std::string format; ///< nersc, ildg, scidac, etmc, milc, openqcd or npy.
   Dims dims{};
   std::vector<StoredField> fields{}; ///< At least one. A propagator comes before its sources.
+  std::string logical_name{};        ///< ILDG's, if there is one.
+  int flavours = 1;                  ///< An ETMC doublet has two solutions for each source.
+  /// What tmLQCD notes beside its solutions, such as "gauge checksum", with every value found.
+  std::map<std::string, std::set<std::string>> inversions{};
+
+  /// The spinors that are neither sources nor part of a propagator.
+  [[nodiscard]] std::int64_t solution_count() const;
 
   [[nodiscard]] std::int64_t slice_volume() const {
     return std::int64_t{dims[0]} * dims[1] * dims[2];
@@ -95,7 +113,11 @@ class LatticeFile {
 public:
   explicit LatticeFile(const std::string& path);
 
-  [[nodiscard]] const std::string& path() const { return file_.path(); }
+  /// The fields of several files, as if they were one. Twelve solutions become a propagator.
+  explicit LatticeFile(std::vector<LatticeFile> parts);
+
+  /// That of the first file.
+  [[nodiscard]] const std::string& path() const { return files_.front().path(); }
   [[nodiscard]] const LatticeHeader& header() const { return header_; }
 
   /// Passes a whole field to `sink`: a gauge field by time slices, any other in pieces of about
@@ -110,9 +132,16 @@ public:
   FieldSummary read(std::size_t index, const SiteSink& sink, const LatticeBlock& block) const;
 
 private:
-  InputFile file_;
+  std::vector<InputFile> files_;
   LatticeHeader header_;
 };
+
+/// Opens several files as one.
+LatticeFile open_together(const std::vector<std::string>& paths);
+
+/// The propagators in a list of files. Each is one file, or those that hold its twelve solutions,
+/// and is field 0.
+std::vector<LatticeFile> open_propagators(const std::vector<std::string>& paths);
 
 /// The choices of an output file.
 struct LatticeOutput {
@@ -120,6 +149,8 @@ struct LatticeOutput {
   Dims dims{};
   Content content = Content::gauge;
   int bits = 64; ///< Of a real: 32 or 64.
+  FermionMetadata metadata{};
+  std::string logical_name{}; ///< For ILDG; by default "lfn://unknown".
 };
 
 /// Writes one field, piece by piece. Until `finish`, an existing file stays as it was.

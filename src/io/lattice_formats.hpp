@@ -10,6 +10,14 @@ namespace tercet::io::detail {
 std::optional<LatticeHeader> read_nersc_header(const InputFile& file);
 std::optional<LatticeHeader> read_milc_header(const InputFile& file);
 std::optional<LatticeHeader> read_lime_header(const InputFile& file);
+std::optional<LatticeHeader> read_openqcd_header(const InputFile& file);
+
+/// Fills `bytes` with the links of one of a block's time slices, in the order of Content::gauge.
+void read_openqcd_slice(const InputFile& file, const Dims& dims, const LatticeBlock& block,
+                        int slice, char* bytes);
+
+/// If there are twelve solutions, puts their propagator first in place of them.
+void gather_propagator(const std::vector<std::string>& paths, LatticeHeader& header);
 
 /// Replaces `file` by a converted copy in memory, unless it holds complex numbers in C order.
 std::optional<LatticeHeader> read_npy_header(InputFile& file);

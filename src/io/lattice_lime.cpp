@@ -1,11 +1,11 @@
 // ILDG, SciDAC and ETMC: LIME files in which XML records describe the binary ones that follow.
+// Several such files, one after the other, are a LIME file too.
 
 #include "io/lattice_formats.hpp"
 #include "io/lime.hpp"
 #include "io/text_reader.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace tercet::io::detail {
@@ -14,35 +14,6 @@ using tercet::detail::fail;
 using tercet::detail::require;
 
 namespace {
-
-// A record of XML, in lower case.
-struct Xml {
-  std::string name; // for messages
-  std::string text; // empty if the file has no such record
-
-  [[nodiscard]] bool has(const char* words) const { return text.find(words) != std::string::npos; }
-
-  [[nodiscard]] std::string_view operator[](const std::string& tag) const {
-    return xml_element(text, tag).value_or("");
-  }
-
-  [[nodiscard]] std::int64_t integer(const std::string& tag, std::int64_t low = 1,
-                                     std::int64_t high = 1 << 20) const {
-    const auto value = to_integer((*this)[tag]);
-    if (!value || *value < low || *value > high) {
-      fail(name, ": <", tag, ">: expected an integer from ", low, " to ", high, ", got '",
-           (*this)[tag].substr(0, 40), "'");
-    }
-    return *value;
-  }
-};
-
-// A binary record, and what the file says of it.
-struct LimeField {
-  StoredField field;
-  bool is_source = false;
-  std::optional<int> column{}; // 3 * spin + colour of a solution's source
-};
 
 class LimeScan {
 public:
@@ -53,12 +24,8 @@ public:
       start = record.end();
     }
     require_checksum();
-    require(!fields_.empty(), file.path(),
+    require(!header_.fields.empty(), file.path(),
             ": expected a field in an ildg-binary-data or scidac-binary-data record, got none");
-    gather_propagator();
-    for (LimeField& part : fields_) {
-      header_.fields.push_back(std::move(part.field));
-    }
   }
 
   [[nodiscard]] const LatticeHeader& header() const { return header_; }
@@ -66,21 +33,31 @@ public:
 private:
   void take(const LimeRecord& record) {
     const std::string& type = record.type;
+    const auto text = [&] {
+      const std::string bytes =
+          file_.peek(record.offset, std::min<std::int64_t>(record.size, 1 << 20));
+      return bytes.substr(0, bytes.find('\0'));
+    };
     const auto xml = [&] {
-      return Xml{
-          file_.path() + ": " + type + " at byte " + std::to_string(record.offset),
-          lower_case(file_.peek(record.offset, std::min<std::int64_t>(record.size, 1 << 20)))};
+      return Xml(file_.path() + ": " + type + " at byte " + std::to_string(record.offset), text());
     };
     if (type == "scidac-private-file-xml") {
       take_scidac_dims(xml());
+    } else if (type == "grid-format") {
+      take_grid_format(xml());
     } else if (type == "ildg-format" || type == "etmc-propagator-format" ||
                type == "etmc-source-format") {
-      format_ = xml();
-      is_etmc_ = type != "ildg-format";
-      set_dims(format_, {format_.integer("lx"), format_.integer("ly"), format_.integer("lz"),
-                         format_.integer("lt")});
+      take_format(type, xml());
+    } else if (type == "ildg-data-lfn") {
+      header_.logical_name = text();
     } else if (type == "scidac-file-xml" || type == "propagator-type") {
-      in_pairs_ = xml().has("fermion_source_sink_pairs");
+      in_pairs_ = xml().mentions("fermion_source_sink_pairs");
+    } else if (type == "gauge-scidac-checksum-copy") {
+      const Xml sums = xml();
+      header_.inversions["gauge checksum"].insert(std::string(sums["suma"].substr(0, 10)) + ' ' +
+                                                  std::string(sums["sumb"].substr(0, 10)));
+    } else if (type == "inverter-info") {
+      take_inverter_info(text());
     } else if (type == "scidac-private-record-xml") {
       description_ = xml();
     } else if (type == "scidac-record-xml") {
@@ -89,76 +66,126 @@ private:
       take_data(record);
     } else if (type == "scidac-checksum" && awaits_checksum_) {
       const Xml sums = xml();
-      LatticeRecord& data = fields_.back().field.records[0];
-      data.checksum.a = parse_checksum(sums.name + ": <suma>", sums["suma"]);
-      data.checksum.b = parse_checksum(sums.name + ": <sumb>", sums["sumb"]);
+      LatticeRecord& data = header_.fields.back().records[0];
+      data.checksum.a = parse_checksum(sums.name() + ": <suma>", sums["suma"]);
+      data.checksum.b = parse_checksum(sums.name() + ": <sumb>", sums["sumb"]);
       data.has_checksum = true;
       awaits_checksum_ = needs_checksum_ = false;
     }
   }
 
   void take_scidac_dims(const Xml& xml) {
-    require(xml["volfmt"].empty() || xml["volfmt"] == "0", xml.name,
+    require(xml["volfmt"].empty() || xml["volfmt"] == "0", xml.name(),
             ": expected a single file, got one part of a field that was saved in several");
-    const auto words = split(xml["dims"], " \t\r\n");
-    require(words.size() == 4, xml.name, ": <dims>: expected four extents, got ", words.size());
+    take_extents(xml, "dims", split(xml["dims"]));
+  }
+
+  // Grid and Hadrons give the extents of each field here, and often nowhere else.
+  void take_grid_format(const Xml& xml) {
+    take_extents(xml, "dimension", xml.list("dimension", "elem"));
+    big_endian_ = !xml["floating_point"].ends_with("little");
+  }
+
+  void take_format(const std::string& type, const Xml& xml) {
+    set_dims(xml, {xml.integer("lx"), xml.integer("ly"), xml.integer("lz"), xml.integer("lt")});
+    if (xml.find("flavours")) {
+      header_.flavours = std::max(header_.flavours, static_cast<int>(xml.integer("flavours")));
+    }
+    format_ = xml;
+    is_etmc_ = type != "ildg-format";
+    sources_follow_ = type == "etmc-source-format";
+  }
+
+  // Among its lines is one such as "kappa = 0.100000, mu = 0.010000".
+  void take_inverter_info(const std::string& text) {
+    for (const std::string_view line : split(text, "\r\n")) {
+      if (trim(line).starts_with("kappa")) {
+        header_.inversions["operator"].emplace(trim(line).substr(0, 120));
+        return;
+      }
+    }
+  }
+
+  void take_extents(const Xml& xml, const char* tag, const std::vector<std::string_view>& words) {
+    require(words.size() == 4, xml.name(), ": <", tag, ">: expected four extents, got ",
+            words.size());
     const auto extent = [&](int d) { return to_integer(words[d]).value_or(0); };
     set_dims(xml, {extent(0), extent(1), extent(2), extent(3)});
   }
 
   void set_dims(const Xml& xml, const std::array<std::int64_t, 4>& extents) {
-    const Dims dims = checked_dims(xml.name, extents);
-    require(header_.dims == Dims{} || header_.dims == dims, xml.name,
+    const Dims dims = checked_dims(xml.name(), extents);
+    require(header_.dims == Dims{} || header_.dims == dims, xml.name(),
             ": the extents differ from those earlier in the file");
     header_.dims = dims;
   }
 
   void take_data(const LimeRecord& record) {
     require_checksum();
-    const Xml description = std::exchange(description_, {});
-    const Xml notes = std::exchange(notes_, {});
+    const std::optional<Xml> description = std::exchange(description_, std::nullopt);
+    const Xml notes = std::exchange(notes_, std::nullopt).value_or(Xml("", ""));
     // Records of one global value or of a part of the lattice are no fields.
-    awaits_checksum_ = description["globaldata"] != "1" &&
-                       (description["recordtype"].empty() || description["recordtype"] == "0");
+    awaits_checksum_ =
+        !description ||
+        ((*description)["globaldata"] != "1" &&
+         ((*description)["recordtype"].empty() || (*description)["recordtype"] == "0"));
     if (!awaits_checksum_) {
       return;
     }
-    require(header_.dims != Dims{} && !(description.text.empty() && format_.text.empty()),
-            file_.path(), ": byte ", record.offset,
-            ": expected records with the extents and precision before ", record.type);
-    require(fields_.size() < 1U << 16U, file_.path(), ": expected at most 65536 fields");
-    const bool ildg = record.type == "ildg-binary-data";
-    const bool by_format = !format_.text.empty() && (ildg || description.text.empty());
-    LimeField part{by_format ? field_by_format() : field_by_description(description)};
-    LatticeRecord& data = part.field.records[0];
+    require(header_.fields.size() < 1U << 16U, file_.path(), ": expected at most 65536 fields");
+    // Grid names its SciDAC data as ILDG does, but writes no ildg-format.
+    const bool ildg = record.type == "ildg-binary-data" && format_;
+    StoredField field;
+    if (format_ && (ildg || !description)) {
+      field = field_by_format(*format_);
+    } else if (description && header_.dims != Dims{}) {
+      field = field_by_description(*description);
+    } else {
+      fail(file_.path(), ": byte ", record.offset,
+           ": expected records with the extents and precision before ", record.type);
+    }
+    LatticeRecord& data = field.records[0];
     data.offset = record.offset;
+    data.big_endian = std::exchange(big_endian_, true) || ildg;
     data.checksum.kind = LatticeChecksum::Kind::scidac;
     require_payload(file_.path(), header_, data, record.size);
 
-    part.is_source = notes.has("<usqcdsourceinfo") ||
-                     (in_pairs_ && !notes.has("<usqcdpropinfo") && fields_.size() % 2 == 0);
-    if (part.is_source) {
-      part.field.layout = "a source";
-    } else if (notes.has("<usqcdpropinfo") && part.field.content == Content::spinor) {
-      part.column =
-          static_cast<int>(3 * notes.integer("spin", 0, 3) + notes.integer("color", 0, 2));
-    }
-    if (fields_.empty()) {
+    describe_fermion(notes, field);
+    if (header_.fields.empty()) {
       header_.format = ildg ? "ildg" : is_etmc_ ? "etmc" : "scidac";
     }
-    needs_checksum_ = !ildg && !description.text.empty();
-    fields_.push_back(std::move(part));
+    needs_checksum_ = !ildg && description;
+    header_.fields.push_back(std::move(field));
   }
 
-  [[nodiscard]] StoredField field_by_format() const {
-    const auto bits = static_cast<int>(format_.integer("precision"));
-    require(bits == 32 || bits == 64, format_.name, ": <precision>: expected 32 or 64, got ", bits);
+  void describe_fermion(const Xml& notes, StoredField& field) {
+    const bool is_solution = notes.find("usqcdpropinfo").has_value();
+    const bool follows_source = !header_.fields.empty() && header_.fields.back().is_source;
+    field.is_source = notes.find("usqcdsourceinfo") ||
+                      (!is_solution && (in_pairs_ ? !follows_source : sources_follow_));
+    if (field.is_source) {
+      field.layout = "a source";
+    } else if (is_solution && field.content == Content::spinor) {
+      field.column =
+          static_cast<int>(3 * notes.integer("spin", 0, 3) + notes.integer("color", 0, 2));
+    }
+    field.metadata = parse_metadata(notes);
+    if (is_etmc_ && !field.metadata.basis) {
+      field.metadata.basis = "chiral";
+      field.basis_is_assumed = true;
+    }
+  }
+
+  [[nodiscard]] StoredField field_by_format(const Xml& xml) const {
+    const auto bits = static_cast<int>(xml.integer("precision"));
+    require(bits == 32 || bits == 64, xml.name(), ": <precision>: expected 32 or 64, got ", bits);
     if (is_etmc_) {
       return field_of(Content::spinor, bits, places_in_order(Content::spinor), "spin, colour");
     }
-    require(format_["field"].empty() || format_["field"] == "su3gauge", format_.name,
-            ": <field>: expected su3gauge, got ", format_["field"].substr(0, 40));
-    const auto rows = static_cast<int>(format_["rows"].empty() ? 3 : format_.integer("rows", 2, 3));
+    if (!xml["field"].empty() && xml["field"] != "su3gauge") {
+      xml.refuse("field", "su3gauge");
+    }
+    const auto rows = static_cast<int>(xml["rows"].empty() ? 3 : xml.integer("rows", 2, 3));
     return field_of(Content::gauge, bits, link_places(rows), rows == 2 ? "two rows" : "three rows");
   }
 
@@ -208,43 +235,17 @@ private:
   void require_checksum() const {
     if (needs_checksum_) {
       fail(file_.path(), ": expected a scidac-checksum record after the data at byte ",
-           fields_.back().field.records[0].offset, ", got none");
+           header_.fields.back().records[0].offset, ", got none");
     }
-  }
-
-  // Twelve solutions are one propagator.
-  void gather_propagator() {
-    const auto is_solution = [](const LimeField& part) {
-      return part.field.content == Content::spinor && !part.is_source;
-    };
-    if (std::ranges::count_if(fields_, is_solution) != 12) {
-      return;
-    }
-    StoredField propagator{Content::propagator};
-    std::set<int> columns;
-    for (const LimeField& part : fields_) {
-      if (is_solution(part)) {
-        const int column = part.column.value_or(static_cast<int>(columns.size()));
-        require(columns.insert(column).second, file_.path(), ": byte ",
-                part.field.records[0].offset, ": a second solution for the source spin ",
-                column / 3, " and colour ", column % 3);
-        for (int& place : propagator.records.emplace_back(part.field.records[0]).places) {
-          place = 12 * place + column;
-        }
-        propagator.layout = part.column ? "12 solutions, by the spin and colour that each states"
-                                        : "12 solutions, taken in the order 3 * spin + colour";
-      }
-    }
-    std::erase_if(fields_, is_solution);
-    fields_.insert(fields_.begin(), {propagator});
   }
 
   const InputFile& file_;
   LatticeHeader header_;
-  std::vector<LimeField> fields_;
-  Xml format_;      // ILDG's or ETMC's, for the whole file
-  Xml description_; // SciDAC's, for the next binary record
-  Xml notes_;       // the user's, likewise
+  std::optional<Xml> format_;      // ILDG's or ETMC's, for all that follows
+  std::optional<Xml> description_; // SciDAC's, for the next binary record
+  std::optional<Xml> notes_;       // the user's, likewise
+  bool big_endian_ = true;         // Grid's, likewise
+  bool sources_follow_ = false;    // the format is that of ETMC's sources
   bool is_etmc_ = false;
   bool in_pairs_ = false; // each solution follows its source
   bool awaits_checksum_ = false;

@@ -6,14 +6,6 @@
 namespace tercet::io::detail {
 namespace {
 
-std::string element(const std::string& tag, const std::string& text) {
-  return '<' + tag + '>' + text + "</" + tag + '>';
-}
-
-std::string element(const std::string& tag, int value) {
-  return element(tag, std::to_string(value));
-}
-
 // QIO reads these as C strings.
 std::string xml_record(std::string_view type, const std::string& xml, unsigned flags = 0) {
   return lime_text_record(type, R"(<?xml version="1.0" encoding="UTF-8"?>)" + xml + '\0', flags);
@@ -23,10 +15,11 @@ std::string xml_record(std::string_view type, const std::string& xml, unsigned f
 
 std::string lime_header(const LatticeOutput& output) {
   std::string dims;
-  std::string extents;
+  XmlElements format{
+      {"version", "1.0"}, {"field", "su3gauge"}, {"precision", std::to_string(output.bits)}};
   for (int d = 0; d < 4; ++d) {
     dims += std::to_string(output.dims[d]) + ' ';
-    extents += element(std::string("l") + "xyzt"[d], output.dims[d]);
+    format.emplace_back(std::string("l") + "xyzt"[d], std::to_string(output.dims[d]));
   }
   const std::string letter = output.bits == 32 ? "F" : "D";
   const std::array<std::string, 4> types{
@@ -34,26 +27,32 @@ std::string lime_header(const LatticeOutput& output) {
       "USQCD_" + letter + "3_DiracFermion", "QDP_" + letter + "3_DiracPropagator"};
   const int count = output.content == Content::gauge ? 4 : 1;
   const int site_bytes = numbers_per_site(output.content) * output.bits / 4;
-  const std::string description =
-      element("version", "1.1") + element("date", "unknown") + element("recordtype", 0) +
-      element("datatype", types.at(static_cast<int>(output.content))) +
-      element("precision", letter) + element("colors", 3) +
-      element("spins", output.content >= Content::spinor ? 4 : 1) +
-      element("typesize", site_bytes / count) + element("datacount", count);
+  const XmlElements file{{"version", "1.1"}, {"spacetime", "4"}, {"dims", dims}, {"volfmt", "0"}};
+  const XmlElements description{{"version", "1.1"},
+                                {"date", "unknown"},
+                                {"recordtype", "0"},
+                                {"datatype", types.at(static_cast<int>(output.content))},
+                                {"precision", letter},
+                                {"colors", "3"},
+                                {"spins", output.content >= Content::spinor ? "4" : "1"},
+                                {"typesize", std::to_string(site_bytes / count)},
+                                {"datacount", std::to_string(count)}};
+  const std::string notes = output.metadata == FermionMetadata{}
+                                ? "<info>" + name_of(output.content) + "</info>"
+                                : format_metadata(output.metadata);
 
   std::string records =
-      xml_record("scidac-private-file-xml",
-                 element("scidacFile", element("version", "1.1") + element("spacetime", 4) +
-                                           element("dims", dims) + element("volfmt", 0)),
+      xml_record("scidac-private-file-xml", format_xml("scidacFile", file), lime_begins) +
+      xml_record("scidac-file-xml", "<creator>Tercet</creator>", lime_ends) +
+      xml_record("scidac-private-record-xml", format_xml("scidacRecord", description),
                  lime_begins) +
-      xml_record("scidac-file-xml", element("creator", "Tercet"), lime_ends) +
-      xml_record("scidac-private-record-xml", element("scidacRecord", description), lime_begins) +
-      xml_record("scidac-record-xml", element("info", name_of(output.content)));
+      xml_record("scidac-record-xml", notes);
   if (output.format == "ildg") {
-    records += xml_record("ildg-format",
-                          R"(<ildgFormat xmlns="http://www.lqcd.org/ildg">)" +
-                              element("version", "1.0") + element("field", "su3gauge") +
-                              element("precision", output.bits) + extents + "</ildgFormat>");
+    records +=
+        xml_record("ildg-format", format_xml("ildgFormat", format, "http://www.lqcd.org/ildg"));
+    // The logical file name is plain text. Grid refuses a file without one.
+    const std::string name = output.logical_name.empty() ? "lfn://unknown" : output.logical_name;
+    records += lime_text_record("ildg-data-lfn", name + '\0');
   }
   const std::int64_t volume = LatticeHeader{output.format, output.dims}.volume();
   return records + lime_record_header(output.format + "-binary-data", volume * site_bytes);
@@ -62,11 +61,9 @@ std::string lime_header(const LatticeOutput& output) {
 // Sites have a multiple of 8 bytes, so the numbers need no padding.
 std::string lime_trailer(const LatticeChecksum& checksum) {
   const std::string sums = checksum.text();
-  return xml_record("scidac-checksum",
-                    element("scidacChecksum", element("version", "1.0") +
-                                                  element("suma", sums.substr(0, 8)) +
-                                                  element("sumb", sums.substr(9))),
-                    lime_ends);
+  const XmlElements elements{
+      {"version", "1.0"}, {"suma", sums.substr(0, 8)}, {"sumb", sums.substr(9)}};
+  return xml_record("scidac-checksum", format_xml("scidacChecksum", elements), lime_ends);
 }
 
 } // namespace tercet::io::detail

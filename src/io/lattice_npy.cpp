@@ -1,4 +1,5 @@
-// .npy: the axes t, z, y and x, and then those of a site.
+// .npy: the axes t, z, y and x, and then those of a site. NumPy allows no further keys in the
+// header, but reads it as Python. So a field's parameters follow the dictionary as a comment.
 
 #include "io/lattice_formats.hpp"
 #include "io/npy.hpp"
@@ -72,6 +73,7 @@ std::optional<LatticeHeader> read_npy_header(InputFile& file) {
   if (file.peek(0, 6) != "\x93NUMPY") {
     return std::nullopt;
   }
+  const FermionMetadata metadata = npy_metadata(file.path(), file.peek(0, 1 << 17));
   const auto plain = plain_array(file);
   auto array = plain ? *plain : converted_array(file);
   const Shape& shape = array.first;
@@ -90,6 +92,7 @@ std::optional<LatticeHeader> read_npy_header(InputFile& file) {
   LatticeHeader header{"npy",
                        checked_dims(file.path(), {shape[3], shape[2], shape[1], shape[0]}),
                        {{site->content, {record}, site->layout}}};
+  header.fields[0].metadata = metadata;
   require_payload(file.path(), header, record,
                   std::max<std::int64_t>(file.size() - record.offset, 0));
   return header;
@@ -100,7 +103,34 @@ std::string npy_header(const LatticeOutput& output) {
   Shape shape = std::ranges::find(known, output.content, &SiteShape::content)->shape;
   shape.insert(shape.begin(), output.dims.rbegin(), output.dims.rend());
   const std::int64_t volume = LatticeHeader{output.format, output.dims}.volume();
-  return npy_header('c', output.bits / 4, shape, volume * numbers_per_site(output.content));
+  std::string header =
+      npy_header('c', output.bits / 4, shape, volume * numbers_per_site(output.content));
+  if (output.metadata != FermionMetadata{}) {
+    header.erase(header.find('}', 10) + 1);
+    header += " # " + format_metadata(output.metadata);
+    header.resize(header.size() / 64 * 64 + 63, ' ');
+    header += '\n';
+    header[8] = static_cast<char>((header.size() - 10) % 256);
+    header[9] = static_cast<char>((header.size() - 10) / 256);
+  }
+  return header;
 }
 
 } // namespace tercet::io::detail
+
+namespace tercet::io {
+
+FermionMetadata npy_metadata(const std::string& name, std::string_view bytes) {
+  if (bytes.size() < 12 || !bytes.starts_with("\x93NUMPY")) {
+    return {};
+  }
+  const std::size_t length_bytes = bytes[6] == 1 ? 2 : 4;
+  const std::string_view header =
+      bytes.substr(8 + length_bytes, integer_of(bytes.substr(8, length_bytes), false));
+  const std::size_t comment = header.find('#', header.find('}'));
+  return comment == std::string_view::npos
+             ? FermionMetadata{}
+             : parse_metadata(Xml(name + ": the .npy header", header.substr(comment + 1)));
+}
+
+} // namespace tercet::io

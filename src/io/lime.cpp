@@ -52,16 +52,4 @@ std::string lime_text_record(std::string_view type, std::string text, unsigned f
   return header + text;
 }
 
-std::optional<std::string_view> xml_element(std::string_view xml, const std::string& name) {
-  const std::size_t open = xml.find('<' + name + '>');
-  const std::size_t close = xml.find("</" + name, open);
-  if (close == std::string_view::npos) {
-    return std::nullopt;
-  }
-  std::string_view text = xml.substr(0, close).substr(open + name.size() + 2);
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 } // namespace tercet::io

@@ -5,8 +5,6 @@
 
 #include "io/binary_file.hpp"
 
-#include <optional>
-
 namespace tercet::io {
 
 /// One record of a file.
@@ -34,9 +32,5 @@ std::string lime_record_header(std::string_view type, std::int64_t size, unsigne
 
 /// A whole record that holds a text.
 std::string lime_text_record(std::string_view type, std::string text, unsigned flags = 0);
-
-/// What the first element of a name holds, without blanks. Real files have XML that no parser
-/// accepts, so this only searches for the tags.
-std::optional<std::string_view> xml_element(std::string_view xml, const std::string& name);
 
 } // namespace tercet::io

@@ -1,7 +1,7 @@
 tercet_add_test(lattice SOURCES blas_test.cpp contract_test.cpp convert_test.cpp
                                 correlator_test.cpp field_test.cpp golden_test.cpp instance_test.cpp)
-tercet_add_test(lattice_program SOURCES fermion_file_test.cpp gauge_file_test.cpp program_test.cpp
-                spectrum_test.cpp RUNS_PROGRAM)
+tercet_add_test(lattice_program SOURCES fermion_file_test.cpp gauge_file_test.cpp parameter_test.cpp
+                program_test.cpp spectrum_test.cpp RUNS_PROGRAM)
 tercet_add_test(lattice_solver SOURCES dirac_test.cpp solver_test.cpp LIBRARIES Tercet::lattice)
 # One unit each, and little optimisation: the work is done in the library.
 foreach(target IN ITEMS test_lattice test_lattice_program test_lattice_solver)

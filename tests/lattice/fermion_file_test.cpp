@@ -84,14 +84,17 @@ std::string usqcd_file(const Numbers& propagator, bool in_pairs, int solutions =
   return bytes;
 }
 
-std::string etmc_file(const Numbers& propagator) {
+std::string etmc_field(const std::string& kind, const Numbers& spinor) {
+  return io::lime_text_record("etmc-" + kind + "-format",
+                              "<precision>64</precision><lx>6</lx><ly>4</ly><lz>4</lz><lt>6</lt>") +
+         io::lime_text_record("scidac-binary-data", payload_of<double>(spinor));
+}
+
+std::string etmc_file(const Numbers& propagator, bool with_sources = false) {
   std::string bytes = io::lime_text_record("propagator-type", "DiracFermion_Sink");
   for (int column = 0; column < 12; ++column) {
-    bytes +=
-        io::lime_text_record("etmc-propagator-format",
-                             "<precision>64</precision><lx>6</lx><ly>4</ly><lz>4</lz><lt>6</lt>");
-    bytes += io::lime_text_record("scidac-binary-data",
-                                  payload_of<double>(column_of(propagator, column)));
+    bytes += with_sources ? etmc_field("source", Numbers(std::size_t{12} * sites, 1)) : "";
+    bytes += etmc_field("propagator", column_of(propagator, column));
   }
   return bytes;
 }
@@ -119,7 +122,7 @@ TEST_CASE("every layout of a propagator gives the same numbers") {
   int turn = 0;
   for (const std::string& bytes :
        {usqcd_file(propagator, false), usqcd_file(propagator, true), etmc_file(propagator),
-        scidac_start("") + scidac_field(spins_first(propagator), ""),
+        etmc_file(propagator, true), scidac_start("") + scidac_field(spins_first(propagator), ""),
         scidac_start("") + scidac_field(by_source, "", 12), fortran_npy(propagator),
         io::format_npy(shape_with({12, 12}), propagator),
         io::format_npy(shape_with({4, 4, 3, 3}), spins_first(propagator))}) {
@@ -130,6 +133,32 @@ TEST_CASE("every layout of a propagator gives the same numbers") {
   CHECK((read_bytes(folder.path("out.lime")).find(payload_of<float>(spins_first(propagator))) !=
          std::string::npos));
   CHECK((numbers_in(folder, folder.path("out.lime")) == propagator));
+}
+
+TEST_CASE("tmLQCD's twelve files are one propagator, and keep their basis when converted") {
+  const ScratchFolder folder;
+  const Numbers propagator = random_propagator(6);
+  Words files;
+  for (int column = 0; column < 12; ++column) {
+    files.push_back(folder.write("s." + std::to_string(column) + ".inverted",
+                                 etmc_field("propagator", column_of(propagator, column))));
+  }
+  std::ranges::sort(files); // A shell puts 10 before 2.
+  const auto correlators = [](Words words) {
+    words.insert(words.begin(), {"correlators", "--nucleon"});
+    return run_lattice(words).text("/correlators");
+  };
+  const std::string plain = folder.write("plain", io::format_npy(shape_with({12, 12}), propagator));
+  const std::string expected = correlators({plain, "--basis", "chiral"});
+  CHECK((correlators({plain}) != expected));
+  CHECK((correlators(files) == expected));
+  for (const char* name : {"all.lime", "all.npy"}) {
+    Words words{"convert"};
+    words.insert(words.end(), files.begin(), files.end());
+    words.push_back(folder.path(name));
+    run_lattice(words);
+    CHECK((correlators({folder.path(name)}) == expected));
+  }
 }
 
 TEST_CASE("one of several fermion fields is chosen with --field") {
@@ -213,7 +242,6 @@ TEST_CASE("lattice correlators refuses what is no propagator, and bad options") 
   std::string damaged = usqcd;
   damaged[damaged.size() - 1000] ^= 1;
   check(damaged, {}, "has the checksum");
-  check(etmc_file(numbers), {}, "--basis");
   check(io::format_npy({6, 4, 8, 3, 12, 12}, numbers), {}, "expected even extents, got 3x8x4x6");
   check(io::format_npy(shape_with({144}), numbers), {}, "got the shape (6, 4, 4, 6, 144)");
   check(io::format_npy({2, 2, 2, 2, 12, 12}, std::vector<double>(2304)), {}, "expected complex");

@@ -16,6 +16,8 @@
 #include <bit>
 #include <cmath>
 #include <filesystem>
+#include <iterator>
+#include <sstream>
 
 namespace tercet::test {
 
@@ -71,6 +73,24 @@ inline Numbers numbers_in(const ScratchFolder& folder, const std::string& path,
   words.insert(words.end(), options.begin(), options.end());
   run_lattice(words);
   return io::read_npy(folder.path("numbers.npy")).values<Complex>();
+}
+
+inline std::string unit_links(const ScratchFolder& folder, const std::string& name,
+                              io::Shape shape) {
+  Numbers links(36 * shape[0] * shape[1] * shape[2] * shape[3]);
+  for (std::size_t k = 0; k < links.size(); ++k) {
+    links[k] = k % 9 % 4 == 0 ? 1 : 0;
+  }
+  shape.insert(shape.end(), {4, 3, 3});
+  io::write_npy(folder.path(name), shape, links);
+  return folder.path(name);
+}
+
+inline Words spectrum_words(const std::string& gauge, const std::string& options, Words more = {}) {
+  more.insert(more.begin(), {"spectrum", gauge});
+  std::istringstream stream(options);
+  more.insert(more.end(), std::istream_iterator<std::string>(stream), {});
+  return more;
 }
 
 } // namespace tercet::test

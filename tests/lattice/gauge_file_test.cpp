@@ -106,6 +106,64 @@ TEST_CASE("a gauge field passes through every format unchanged") {
   CHECK(run_lattice({"info", single}).number("/bits") == 32);
 }
 
+TEST_CASE("an ILDG file has a logical name, and Grid's extents are found in its own record") {
+  const ScratchFolder folder;
+  const std::string nersc = folder.write("flux", nersc_file());
+  run_lattice({"convert", nersc, folder.path("flux.ildg")});
+  const std::string ildg = read_bytes(folder.path("flux.ildg"));
+  CHECK(ildg.find("ildg-data-lfn") < ildg.find("ildg-binary-data"));
+
+  run_lattice({"convert", nersc, folder.path("flux.scidac")});
+  const std::string without_extents = replaced(
+      read_bytes(folder.path("flux.scidac")), "scidac-private-file-xml", "record-that-is-not-read");
+  check_bad_input({"info", folder.write("bare", without_extents)}, "with the extents");
+  const std::string grid = io::lime_text_record(
+      "grid-format", "<?xml version=\"1.0\"?>\n<FieldMetaData>\n<dimension><elem>3</elem>\n"
+                     "<elem>4</elem><elem>2</elem><elem>5</elem></dimension></FieldMetaData>");
+  check_flux(folder.write("grid", grid + without_extents), "scidac");
+}
+
+TEST_CASE("openQCD's links are gathered from the odd sites") {
+  const ScratchFolder folder;
+  const std::array extents{4, 2, 6, 4}; // x, y, z and t
+  const int volume = 192;
+  Numbers links(std::size_t{36} * volume);
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    links[i] = std::polar(0.5, static_cast<double>(i));
+  }
+  const std::string npy = folder.write("npy", io::format_npy({4, 6, 2, 4, 4, 3, 3}, links));
+  std::string bytes;
+  for (const int d : {3, 0, 1, 2}) {
+    bytes += bytes_in(extents[d], false);
+  }
+  bytes += bytes_in(3 * run_lattice({"info", npy}).number("/plaquette"), false);
+  const auto link = [&](const std::array<int, 4>& r, int mu) {
+    const auto first = links.begin() + 9 * (4 * (((r[3] * 6 + r[2]) * 2 + r[1]) * 4 + r[0]) + mu);
+    return payload_of<double>(Numbers(first, first + 9), false);
+  };
+  for (int n = 0; n < volume; ++n) {
+    const std::array r{n / 12 % 4, n / 6 % 2, n % 6, n / 48};
+    for (const int mu : {3, 0, 1, 2}) {
+      std::array behind = r;
+      behind[mu] = (r[mu] + extents[mu] - 1) % extents[mu];
+      bytes += (r[0] + r[1] + r[2] + r[3]) % 2 == 1 ? link(r, mu) + link(behind, mu) : "";
+    }
+  }
+  CHECK((numbers_in(folder, folder.write("config", bytes)) == links));
+  check_bad_input({"info", folder.write("cut", bytes.substr(0, bytes.size() - 8))}, "header needs");
+  bytes[24 + 7] ^= '\x80';
+  check_bad_input({"info", folder.write("damaged", bytes)}, "plaquette");
+}
+
+TEST_CASE("the recorded files of Grid and openQCD give their fields", "[data]") {
+  const ScratchFolder folder;
+  const ProgramResult grid =
+      run_lattice({"info", data_path("faults/lattice/grid_scidac_gauge.lime")});
+  CHECK(std::abs(grid.number("/plaquette") - 0.5948501589) < 1e-9);
+  CHECK((numbers_in(folder, data_path("faults/lattice/l4448.openqcd")) ==
+         numbers_in(folder, data_path("lattice/data/lat.sample.l4448"))));
+}
+
 TEST_CASE("gauge files are read as other codes and editors save them") {
   const ScratchFolder folder;
   const std::string clean = nersc_file();
@@ -157,14 +215,14 @@ TEST_CASE("a damaged gauge file is refused, and an existing output stays") {
   check(replaced(nersc, "DIMENSION_4 = 5", "DIMENSION_4 = -5"), "expected extents from 1");
   check(replaced(replaced(nersc, "_1 = 3", "_1 = 4"), "_2 = 4", "_2 = 3"), "have the plaquette");
   check("", "empty");
-  check("some text", "expected a NERSC, ILDG, SciDAC, MILC or .npy file");
+  check("some text", "expected a NERSC, ILDG, SciDAC, MILC, openQCD or .npy file");
 
   Numbers links = flux_links();
   links[36 * 31] = std::nan("");
   check(io::format_npy({5, 2, 4, 3, 4, 3, 3}, links), "NaN or infinity at x y z t = 1 2 0 1");
   CHECK(read_bytes(out) == "precious");
   const std::filesystem::directory_iterator files(folder.path(""));
-  CHECK(std::distance(begin(files), end(files)) == 2);
+  CHECK(std::distance(begin(files), end(files)) == 3);
 }
 
 TEST_CASE("lattice convert refuses an output that it cannot write") {

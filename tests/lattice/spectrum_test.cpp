@@ -2,28 +2,8 @@
 
 #include "file_fixtures.hpp"
 
-#include <iterator>
-#include <sstream>
-
 namespace tercet::test {
 namespace {
-
-std::string unit_links(const ScratchFolder& folder, const std::string& name, io::Shape shape) {
-  Numbers links(36 * shape[0] * shape[1] * shape[2] * shape[3]);
-  for (std::size_t k = 0; k < links.size(); ++k) {
-    links[k] = k % 9 % 4 == 0 ? 1 : 0;
-  }
-  shape.insert(shape.end(), {4, 3, 3});
-  io::write_npy(folder.path(name), shape, links);
-  return folder.path(name);
-}
-
-Words spectrum_words(const std::string& gauge, const std::string& options, Words more = {}) {
-  more.insert(more.begin(), {"spectrum", gauge});
-  std::istringstream stream(options);
-  more.insert(more.end(), std::istream_iterator<std::string>(stream), {});
-  return more;
-}
 
 /// One of the other codes' runs.
 struct Answer {
@@ -131,6 +111,16 @@ TEST_CASE("lattice spectrum gives Chroma's 16 mesons in four shells, and its nuc
   }
 }
 
+TEST_CASE("lattice spectrum gives a heavy pion on every slice", "[data]") {
+  const ProgramResult answer{0, read_bytes(data_path("faults/lattice/heavy_4x64.json")), {}};
+  const ProgramResult result = run_lattice(
+      spectrum_words(data_path("faults/lattice/heavy_4x64.ildg"), "--kappa 0.1 --csw 1.57"));
+  for (int t = 0; t < 64; ++t) {
+    const std::string pointer = "/pion/" + std::to_string(t);
+    CHECK(std::abs(result.number(pointer) / answer.number(pointer) - 1) < 1e-6);
+  }
+}
+
 TEST_CASE("lattice spectrum saves a propagator that gives its correlators again, and plots") {
   const ScratchFolder folder;
   const std::string gauge = unit_links(folder, "a<b>.npy", {8, 2, 2, 4});
@@ -169,6 +159,8 @@ TEST_CASE("lattice spectrum refuses bad arguments") {
       {"--mass 1 --source 0 0 0 4", "expected t from 0 to 3"},
       {"--mass 1 --source 0 0", "--source: expected x y z t"},
       {"--mass 1 --smear-width 2", "--smear-steps"},
+      {"--mass 1 --smear-width 6 --smear-steps 20", "--smear-steps: expected at least 54"},
+      {"--mass 1 --smear-width 1 --smear-steps 0", "would not smear"},
       {"--mass 1 --residual 0", "residual: expected"}};
   for (const auto& [options, message] : cases) {
     check_bad_input(spectrum_words(gauge, options), message);
