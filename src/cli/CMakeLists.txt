@@ -17,8 +17,8 @@ tercet_set_host_build_options(tercet_shell)
 target_compile_options(tercet_shell PRIVATE -O0)
 
 set(grid_sources grid.cpp grid_bench.cpp grid_case.cpp grid_peer.cpp grid_replay.cpp grid_water.cpp)
-list(APPEND grid_sources grid_density.cpp grid_density_box.cpp grid_density_orbitals.cpp
-     grid_density_sample.cpp)
+list(APPEND grid_sources grid_density.cpp grid_density_box.cpp grid_density_conventions.cpp
+     grid_density_orbitals.cpp grid_density_sample.cpp)
 set(lattice_sources lattice.cpp lattice_bench.cpp lattice_contract.cpp lattice_correlators.cpp
     lattice_demo.cpp lattice_files.cpp lattice_hadrons.cpp lattice_masses.cpp lattice_parameters.cpp
     lattice_solver_bench.cpp lattice_spectrum.cpp lattice_spectrum_options.cpp)
@@ -26,7 +26,7 @@ set(md_sources md.cpp md_bench.cpp md_demo.cpp md_forces.cpp md_order.cpp md_sch
     md_split.cpp md_timeline.cpp)
 add_executable(tercet_program main.cpp ${grid_sources} ${lattice_sources} ${md_sources})
 target_link_libraries(tercet_program PRIVATE tercet_shell tercet_cp2k_adapter Tercet::tercet
-                                             ${CMAKE_DL_LIBS})
+                                             Kokkos::kokkoskernels ${CMAKE_DL_LIBS})
 # One unit a module, since each file that includes Kokkos is slow to start.
 set_source_files_properties(${grid_sources} PROPERTIES UNITY_GROUP grid)
 set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)

@@ -33,11 +33,15 @@ struct DensityBox {
   bool fills_cell = false; ///< If not, a box with a cell is a window into the crystal.
 };
 
-/// Checks the options, and chooses what they leave open.
-DensityBox choose_box(const BoxOptions& options, const std::vector<io::Nucleus>& atoms);
+/// Checks what can be checked without the file.
+void check_box_options(const BoxOptions& options);
 
-/// The file's basis, with open boundaries and an atom for each centre.
-grid::System system_of(const io::Molden& file);
+/// Chooses what the options leave open. An open box holds the orbitals that have these weights.
+DensityBox choose_box(const BoxOptions& options, const io::Molden& file,
+                      const std::vector<double>& weights);
+
+/// The basis, with open boundaries and an atom for each centre.
+grid::System system_of(const io::Molden& file, const std::vector<io::MoldenCentre>& centres);
 
 /// How far C^T S C is from the identity, within each spin.
 struct Orthonormality {
@@ -47,19 +51,45 @@ struct Orthonormality {
   double scaled_error = 0;
   std::size_t first = 0, second = 0; ///< The orbitals of scaled_error, from 0.
   double overlap = 0;                ///< Their overlap.
+  /// Like scaled_error, for orbitals that need not be normalised. Dyson orbitals, for example, only
+  /// have <i|j>^2 <= (1 - <i|i>) (1 - <j|j>), and this is how far an overlap passes that bound.
+  double excess = 0;
+  std::vector<double> norms{}; ///< Of each orbital.
 };
 
-Orthonormality check_orbitals(const io::Molden& file, const grid::System& system);
+Orthonormality check_orbitals(const io::Molden& file, const std::vector<double>& overlap);
 
-/// The occupation of each orbital or, for `spin`, its alpha minus its beta electrons.
-std::vector<double> orbital_weights(const io::Molden& file, bool spin);
+/// An estimate of the size of C^T S C - 1, in a time that grows only with the size of C and S. The
+/// coefficients are first multiplied by `factors`.
+double estimate_error(const io::Molden& file, const std::vector<double>& factors,
+                      const std::vector<double>& overlap);
 
 /// P = sum_i weights[i] c_i c_i^T.
 std::vector<double> density_matrix(const io::Molden& file, const std::vector<double>& weights);
 
-/// sum_mn P_mn func(m, n) in the box. If the system has a cell, each basis function is a sum over
-/// images; if only the box has one, the result is.
-io::Volume sample_density(const grid::System& system, const std::vector<double>& matrix,
+struct ReadingOptions {
+  std::string convention; ///< If empty, the orbitals decide.
+  std::optional<grid::Mat3> cell;
+  double tolerance = 0;
+  bool needs_norm = true; ///< A density needs orthonormal orbitals, and a single orbital does not.
+};
+
+/// A file as one convention reads it.
+struct Wavefunction {
+  io::Molden file;     ///< In the standard convention.
+  grid::System system; ///< It has the cell if the orbitals are those of a crystal.
+  std::string convention;
+  Orthonormality check;
+  bool passes = false;
+};
+
+/// Finds the convention, the kind of shells and the boundaries under which the orbitals are
+/// closest to orthonormal.
+Wavefunction interpret(io::Molden file, const ReadingOptions& options);
+
+/// The sum over orbitals of their weight times their density or tau, in the box. If the system has
+/// a cell, each basis function is a sum over images; if only the box has one, the result is.
+io::Volume sample_density(const Wavefunction& wavefunction, const std::vector<double>& weights,
                           grid::Func func, const DensityBox& box);
 
 /// sum_m coefficients[m] m(r) in the box, summed over images if that has a cell.

@@ -1,6 +1,11 @@
-// From a Molden file to a basis and a density matrix.
+// The linear algebra of a Molden file's orbitals.
 
 #include "cli/grid_density.hpp"
+
+#include <tercet/core/random.hpp>
+#include <tercet/core/views.hpp>
+
+#include <KokkosBlas3_gemm.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -10,52 +15,80 @@
 namespace tercet::cli {
 namespace {
 
-/// A B^T, for matrices whose rows have this length and follow each other.
-std::vector<double> row_products(const std::vector<double>& a, const std::vector<double>& b,
-                                 std::size_t length) {
-  constexpr std::size_t cached_rows = 16;
-  const std::size_t rows = a.size() / length;
-  const std::size_t columns = b.size() / length;
-  std::vector<double> products(rows * columns);
-  for (std::size_t first = 0; first < rows; first += cached_rows) {
-    for (std::size_t j = 0; j < columns; ++j) {
-      for (std::size_t i = first; i < std::min(rows, first + cached_rows); ++i) {
-        const double* row = &a[i * length];
-        products[i * columns + j] = std::transform_reduce(row, row + length, &b[j * length], 0.0);
-      }
-    }
-  }
-  return products;
+using DenseMatrix = View<double**>;
+
+constexpr double no_fit = std::numeric_limits<double>::infinity();
+
+/// The matrix whose columns have this length and follow each other in `values`.
+DenseMatrix upload_columns(const ExecutionSpace& exec, const std::vector<double>& values,
+                           std::size_t length) {
+  auto matrix =
+      detail::allocate<double**>(exec, "tercet::density::factor", length, values.size() / length);
+  Kokkos::deep_copy(exec, View<double*>(matrix.data(), values.size()),
+                    detail::HostSpan<const double>(values.data(), values.size()));
+  exec.fence("tercet::density::upload");
+  return matrix;
 }
 
-void check_spin(const io::Molden& file, bool beta, const std::vector<double>& overlap,
-                Orthonormality& result) {
+/// A^T B.
+DenseMatrix column_products(const ExecutionSpace& exec, const DenseMatrix& a,
+                            const DenseMatrix& b) {
+  auto c = detail::allocate<double**>(exec, "tercet::density::product", a.extent(1), b.extent(1));
+  KokkosBlas::gemm(exec, "T", "N", 1.0, a, b, 0.0, c);
+  return c;
+}
+
+double length_of(const std::vector<double>& c) {
+  return std::sqrt(std::inner_product(c.begin(), c.end(), c.begin(), 0.0));
+}
+
+/// The numbers of the orbitals of one spin. Some programs pad the list with empty orbitals of
+/// zeros, which are left out.
+std::vector<std::size_t> orbitals_of_spin(const io::Molden& file, bool beta) {
   std::vector<std::size_t> numbers;
-  std::vector<double> lengths;
-  std::vector<double> rows;
   for (std::size_t i = 0; i < file.orbitals.size(); ++i) {
     const io::MoldenOrbital& orbital = file.orbitals[i];
-    const std::vector<double>& c = orbital.coefficients;
-    const double length = std::sqrt(std::inner_product(c.begin(), c.end(), c.begin(), 0.0));
-    // Some programs pad the list with empty orbitals of zeros.
-    if (orbital.beta == beta && (length > 0 || orbital.occupation.value_or(0) != 0)) {
+    if (orbital.beta == beta &&
+        (orbital.occupation.value_or(0) != 0 || length_of(orbital.coefficients) > 0)) {
       numbers.push_back(i);
-      lengths.push_back(length);
-      rows.insert(rows.end(), c.begin(), c.end());
     }
   }
-  const std::size_t order = file.function_count;
-  const std::vector<double> products =
-      row_products(row_products(rows, overlap, order), rows, order);
+  return numbers;
+}
+
+void check_spin(const ExecutionSpace& exec, const io::Molden& file, bool beta,
+                const DenseMatrix& overlap, Orthonormality& result) {
+  const std::vector<std::size_t> numbers = orbitals_of_spin(file, beta);
+  if (numbers.empty()) {
+    return;
+  }
+  std::vector<double> lengths;
+  std::vector<double> columns;
+  for (const std::size_t i : numbers) {
+    const std::vector<double>& c = file.orbitals[i].coefficients;
+    lengths.push_back(length_of(c));
+    columns.insert(columns.end(), c.begin(), c.end());
+  }
+  const DenseMatrix c = upload_columns(exec, columns, file.function_count);
+  const DenseMatrix overlap_times_c = column_products(exec, overlap, c);
+  const std::vector<double> products = to_host(exec, column_products(exec, c, overlap_times_c));
+  const auto entry = [&](std::size_t i, std::size_t j) { return products[i * numbers.size() + j]; };
+  const auto room = [&](std::size_t i) { return std::max(0.0, 1 - entry(i, i)); };
   for (std::size_t i = 0; i < numbers.size(); ++i) {
+    result.norms[numbers[i]] = std::sqrt(std::max(0.0, entry(i, i)));
     for (std::size_t j = i; j < numbers.size(); ++j) {
-      const double product = products[i * numbers.size() + j];
-      const double error = std::isfinite(product) ? std::fabs(product - (i == j ? 1 : 0))
-                                                  : std::numeric_limits<double>::infinity();
-      const double scaled = error / std::clamp(lengths[i] * lengths[j], 1.0, 1e3);
+      const double product = entry(i, j);
+      const double error = std::isfinite(product) ? std::fabs(product - (i == j ? 1 : 0)) : no_fit;
+      const double scale = std::clamp(lengths[i] * lengths[j], 1.0, 1e3);
       result.error = std::max(result.error, error);
-      if (scaled > result.scaled_error) {
-        result = {result.error, scaled, numbers[i], numbers[j], product};
+      if (error / scale > result.scaled_error) {
+        result.scaled_error = error / scale;
+        result.first = numbers[i];
+        result.second = numbers[j];
+        result.overlap = product;
+      }
+      if (i != j || error == no_fit) {
+        result.excess = std::max(result.excess, (error - std::sqrt(room(i) * room(j))) / scale);
       }
     }
   }
@@ -63,10 +96,10 @@ void check_spin(const io::Molden& file, bool beta, const std::vector<double>& ov
 
 } // namespace
 
-grid::System system_of(const io::Molden& file) {
+grid::System system_of(const io::Molden& file, const std::vector<io::MoldenCentre>& centres) {
   grid::System system;
   std::vector<std::vector<io::MoldenShell>> kinds;
-  for (const io::MoldenCentre& centre : file.centres) {
+  for (const io::MoldenCentre& centre : centres) {
     const auto kind = std::ranges::find(kinds, centre.shells) - kinds.begin();
     if (kind == std::ssize(kinds)) {
       kinds.push_back(centre.shells);
@@ -81,54 +114,70 @@ grid::System system_of(const io::Molden& file) {
   return system;
 }
 
-Orthonormality check_orbitals(const io::Molden& file, const grid::System& system) {
-  const std::vector<double> overlap = grid::overlap_matrix(system);
-  Orthonormality result;
-  check_spin(file, false, overlap, result);
-  check_spin(file, true, overlap, result);
+Orthonormality check_orbitals(const io::Molden& file, const std::vector<double>& overlap) {
+  const ExecutionSpace exec;
+  const DenseMatrix matrix = upload_columns(exec, overlap, file.function_count);
+  Orthonormality result{.norms = std::vector<double>(file.orbitals.size())};
+  check_spin(exec, file, false, matrix, result);
+  check_spin(exec, file, true, matrix, result);
   return result;
 }
 
-std::vector<double> orbital_weights(const io::Molden& file, bool spin) {
-  std::vector<double> weights;
-  for (const io::MoldenOrbital& orbital : file.orbitals) {
-    if (!orbital.occupation) {
-      detail::fail("orbital ", weights.size() + 1,
-                   " has no Occup= line, so the density is unknown; --orbital needs none");
+// The result is |D (C^T S C - 1) D v| for a random vector v, where D divides by the lengths of the
+// columns of C that are longer than 1.
+double estimate_error(const io::Molden& file, const std::vector<double>& factors,
+                      const std::vector<double>& overlap) {
+  const std::size_t order = file.function_count;
+  const auto damping = [&](std::size_t i) {
+    return 1 / std::max(1.0, length_of(file.orbitals[i].coefficients));
+  };
+  const auto probe = [&](std::size_t i) {
+    const double unit = detail::random_unit(0, i);
+    return damping(i) * (unit < 0.5 ? unit - 1 : unit);
+  };
+  double squares = 0;
+  for (const bool beta : {false, true}) {
+    const std::vector<std::size_t> numbers = orbitals_of_spin(file, beta);
+    std::vector<double> mixed(order);
+    for (const std::size_t i : numbers) {
+      const double weight = probe(i);
+      for (std::size_t m = 0; m < order; ++m) {
+        mixed[m] += weight * factors[m] * file.orbitals[i].coefficients[m];
+      }
     }
-    weights.push_back(*orbital.occupation);
-  }
-  detail::require(std::ranges::any_of(weights, [](double weight) { return weight != 0; }),
-                  "no orbital is occupied, so there is no density; --orbital draws empty ones");
-  const bool unrestricted = std::ranges::any_of(file.orbitals, &io::MoldenOrbital::beta) &&
-                            std::ranges::max(weights) < 1.5;
-  for (std::size_t i = 0; i < weights.size() && spin; ++i) {
-    if (!unrestricted) { // Pairs cancel, and the single electrons are parallel.
-      const double electrons = std::round(weights[i]);
-      detail::require(electrons >= 0 && std::fabs(weights[i] - electrons) <= 1e-6,
-                      "--spin needs Alpha and Beta orbitals, or occupations of 0, 1 and 2, but "
-                      "orbital ",
-                      i + 1, " has ", weights[i]);
-      weights[i] = electrons == 1 ? 1 : 0;
+    std::vector<double> projected(order);
+    for (std::size_t m = 0; m < order && !numbers.empty(); ++m) {
+      projected[m] =
+          factors[m] * std::inner_product(mixed.begin(), mixed.end(), &overlap[m * order], 0.0);
     }
-    weights[i] *= file.orbitals[i].beta ? -1 : 1;
+    for (const std::size_t i : numbers) {
+      const std::vector<double>& c = file.orbitals[i].coefficients;
+      const double product = std::inner_product(c.begin(), c.end(), projected.begin(), 0.0);
+      squares += std::pow(damping(i) * (product - probe(i)), 2);
+    }
   }
-  return weights;
+  return std::isfinite(squares) ? std::sqrt(squares) : no_fit;
 }
 
 std::vector<double> density_matrix(const io::Molden& file, const std::vector<double>& weights) {
   const std::size_t order = file.function_count;
-  std::vector<double> matrix(order * order);
-  for (std::size_t n = 0; n < order; ++n) {
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      const std::vector<double>& c = file.orbitals[i].coefficients;
-      const double factor = weights[i] * c[n];
-      for (std::size_t m = 0; m < order && factor != 0; ++m) {
-        matrix[m + order * n] += factor * c[m];
-      }
-    }
+  const std::size_t count = weights.size() - std::ranges::count(weights, 0.0);
+  if (count == 0) {
+    return std::vector<double>(order * order);
   }
-  return matrix;
+  std::vector<double> rows(count * order); // These are C^T and (C w)^T, of the orbitals that count.
+  std::vector<double> weighted_rows(count * order);
+  for (std::size_t i = 0, row = 0; i < weights.size(); ++i) {
+    for (std::size_t m = 0; m < order && weights[i] != 0; ++m) {
+      rows[row + count * m] = file.orbitals[i].coefficients[m];
+      weighted_rows[row + count * m] = weights[i] * rows[row + count * m];
+    }
+    row += weights[i] != 0 ? 1 : 0;
+  }
+  const ExecutionSpace exec;
+  const DenseMatrix left = upload_columns(exec, rows, count);
+  const DenseMatrix right = upload_columns(exec, weighted_rows, count);
+  return to_host(exec, column_products(exec, left, right));
 }
 
 } // namespace tercet::cli

@@ -7,9 +7,6 @@ add_library(
   file.cpp
   grid_task.cpp
   gro.cpp
-  molden.cpp
-  molden_atoms.cpp
-  molden_sections.cpp
   npy.cpp
   npz.cpp
   output_file.cpp
@@ -24,11 +21,14 @@ target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/inclu
 target_link_libraries(tercet_io PRIVATE libzip::zip pugixml::pugixml ZLIB::ZLIB)
 tercet_set_host_build_options(tercet_io)
 
-# One unit, since these files share their headers.
+# One unit for each family of files, since they share their headers.
+set(molden_sources molden.cpp molden_atoms.cpp molden_conventions.cpp molden_occupations.cpp
+    molden_orbitals.cpp molden_sections.cpp)
 set(lattice_sources binary_file.cpp lattice_checksum.cpp lattice_file.cpp lattice_lime.cpp
     lattice_lime_writer.cpp lattice_links.cpp lattice_metadata.cpp lattice_milc.cpp
     lattice_nersc.cpp lattice_npy.cpp lattice_openqcd.cpp lattice_sites.cpp lattice_solutions.cpp
     lattice_writer.cpp lime.cpp)
-target_sources(tercet_io PRIVATE ${lattice_sources})
+target_sources(tercet_io PRIVATE ${lattice_sources} ${molden_sources})
+set_source_files_properties(${molden_sources} PROPERTIES UNITY_GROUP molden)
 set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)
 set_target_properties(tercet_io PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)

@@ -1,11 +1,10 @@
-// The basis and the orbitals of a Molden file.
+// The basis of a Molden file, and the order of its functions.
 
 #include "io/molden.hpp"
 
 #include "io/molden_sections.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace tercet::io {
 namespace {
@@ -28,11 +27,11 @@ std::vector<MoldenShell> shells_named(const MoldenSection& section, std::string_
   if (l == label.npos) {
     section.reader.expected("an atom's number, or a shell s, p, sp, d, f, g, h or i");
   }
-  if (l > 4 && !spherical[2]) {
+  if (l > 4 && !spherical[0] && !spherical[2]) {
     section.reader.expected("Cartesian shells up to g, or the flag [9G] for spherical ones");
   }
-  return {MoldenShell{.l = static_cast<int>(l),
-                      .spherical = l >= 2 && spherical[std::min<std::size_t>(l - 2, 2)]}};
+  return {
+      MoldenShell{.l = static_cast<int>(l), .spherical = l > 4 || (l >= 2 && spherical[l - 2])}};
 }
 
 /// Reads the primitives below the line `header` into the shells that share them.
@@ -119,90 +118,17 @@ std::vector<std::size_t> places_of(const std::vector<MoldenCentre>& centres) {
   return places;
 }
 
-/// Reads [MO] sections. An orbital is some "key= value" lines, then "index coefficient" lines.
-class OrbitalReader {
-public:
-  OrbitalReader(MoldenSection section, const std::vector<std::size_t>& places, Molden& molden)
-      : section_(std::move(section)), places_(places), molden_(molden) {}
-
-  void read() {
-    for (Words sides = section_.next_words("="); !sides.empty(); sides = section_.next_words("=")) {
-      const Words words = split(sides[0]);
-      const auto index = words.empty() ? std::nullopt : to_integer(words[0]);
-      if (index && sides.size() == 1 && words.size() == 2) {
-        read_coefficient(*index, words[1]);
-      } else {
-        read_property(lower_case(trim(sides[0])), sides.size() > 1 ? trim(sides[1]) : "");
-      }
-    }
-    // Where all other orbitals are complete, a short last one is cut off and not just sparse.
-    const bool is_cut = started_ > 1 && others_complete_ && listed_.size() < places_.size() &&
-                        !listed_.empty() && *listed_.rbegin() == std::ssize(listed_);
-    if (listed_.empty() || is_cut) {
-      section_.reader.expected("coefficient ", listed_.size() + 1, " of orbital ",
-                               std::max<std::size_t>(molden_.orbitals.size(), 1),
-                               " (is the file truncated?)");
-    }
+bool names_orca(MoldenSection section) {
+  if (section.name != "title" && section.name != "program") {
+    return false;
   }
-
-private:
-  void start_orbital() {
-    if (molden_.orbitals.size() == 2 * places_.size()) {
-      section_.reader.expected("at most ", 2 * places_.size(), " orbitals, two per basis function");
-    }
-    others_complete_ &= started_++ == 0 || listed_.size() == places_.size();
-    molden_.orbitals.push_back({.coefficients = std::vector<double>(places_.size())});
-    listed_.clear();
-    keys_.clear();
-  }
-
-  void read_coefficient(std::int64_t index, std::string_view word) {
-    if (started_ == 0) {
-      start_orbital();
-    }
-    if (index < 1 || index > std::ssize(places_)) {
-      section_.reader.expected("a basis function from 1 to ", places_.size(),
-                               ", as [GTO] and the flags such as [5D] define them");
-    }
-    if (!listed_.insert(index).second) {
-      section_.reader.expected("each basis function once in an orbital");
-    }
-    molden_.highest_function = std::max<std::size_t>(molden_.highest_function, index);
-    molden_.orbitals.back().coefficients[places_[index - 1]] = section_.real(word, "a coefficient");
-  }
-
-  void read_property(const std::string& key, std::string_view value) {
-    if (key.empty() || key[0] < 'a' || key[0] > 'z' || (value.empty() && !key.starts_with("sym"))) {
-      section_.reader.expected("Sym=, Ene=, Spin=, Occup=, or an index and a coefficient");
-    }
-    if (started_ == 0 || !listed_.empty() || keys_.contains(key)) {
-      start_orbital();
-    }
-    keys_.insert(key);
-    MoldenOrbital& orbital = molden_.orbitals.back();
-    if (key.starts_with("ene")) {
-      orbital.energy = to_real(value); // Only reported, so an overflowed field does no harm.
-    } else if (key.starts_with("occ")) {
-      orbital.occupation = section_.real(value, "the occupation");
-      if (std::abs(*orbital.occupation) > 2.5) { // Relaxed natural orbitals may leave [0, 2].
-        section_.reader.expected("an occupation of at most about 2");
-      }
-    } else if (key == "spin") {
-      orbital.beta = lower_case(value) == "beta";
-      if (!orbital.beta && lower_case(value) != "alpha") {
-        section_.reader.expected("the spin Alpha or Beta");
-      }
-    }
-  }
-
-  MoldenSection section_;
-  const std::vector<std::size_t>& places_;
-  Molden& molden_;
-  std::size_t started_ = 0;
-  bool others_complete_ = true;
-  std::set<std::int64_t> listed_; ///< The indices of the current orbital so far.
-  std::set<std::string> keys_;    ///< Its keys so far.
-};
+  const auto is_orca = [](std::string_view word) {
+    return lower_case(word) == "orca" || lower_case(word) == "orca_2mkl";
+  };
+  const Words words = section.argument.find("orca") == std::string::npos ? section.next_words()
+                                                                         : split(section.argument);
+  return std::ranges::any_of(words, is_orca);
+}
 
 } // namespace
 
@@ -211,18 +137,43 @@ Molden parse_molden(const std::string& name, std::string_view text) {
   Molden molden;
   detail::AtomNumbers numbers;
   molden.atoms = detail::read_molden_atoms(name, outline, numbers);
-  molden.centres = read_centres(outline.only(name, "GTO"), numbers, outline.spherical);
+  molden.cell = detail::read_molden_cell(name, outline);
+  molden.names_orca = std::ranges::any_of(outline.sections, names_orca);
+  molden.centres = outline.read_only(name, "GTO", [&](const MoldenSection& section) {
+    return read_centres(section, numbers, outline.spherical);
+  });
   const std::vector<std::size_t> places = places_of(molden.centres);
   molden.function_count = places.size();
   require(places.size() <= max_functions, name, ": expected at most ", max_functions,
           " basis functions, got ", places.size());
-  for (const MoldenSection& section : outline.sections) {
-    if (section.name == "mo") {
-      OrbitalReader(section, places, molden).read();
-    }
-  }
+  detail::read_molden_orbitals(outline, places, molden);
   require(!molden.orbitals.empty(), name, ": expected orbitals in an [MO] section, got none");
   return molden;
+}
+
+std::optional<Molden> with_spherical_shells(const Molden& file) {
+  std::vector<MoldenCentre> centres = file.centres;
+  for (MoldenCentre& centre : centres) {
+    for (MoldenShell& shell : centre.shells) {
+      shell.spherical = shell.l >= 2;
+    }
+  }
+  const std::vector<std::size_t> from = places_of(file.centres);
+  const std::vector<std::size_t> to = places_of(centres);
+  if (to.size() == from.size() || to.size() < file.highest_function) {
+    return std::nullopt;
+  }
+  Molden result = file;
+  result.centres = std::move(centres);
+  result.function_count = to.size();
+  for (MoldenOrbital& orbital : result.orbitals) {
+    std::vector<double> moved(to.size());
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      moved[to[i]] = orbital.coefficients[from[i]];
+    }
+    orbital.coefficients = std::move(moved);
+  }
+  return result;
 }
 
 } // namespace tercet::io

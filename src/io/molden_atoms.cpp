@@ -37,7 +37,7 @@ double bohr_per_unit(const MoldenSection& section) {
     return 1 / angstrom_per_bohr;
   }
   if (unit != "au" && unit != "a.u." && !unit.starts_with("bohr")) {
-    section.reader.expected("the unit of length, as in [Atoms] AU or [Atoms] Angs");
+    section.reader.expected("the unit of length, AU or Angs, after the name of the section");
   }
   return 1;
 }
@@ -65,11 +65,8 @@ void read_valence(MoldenSection section, const AtomNumbers& numbers, std::vector
   }
 }
 
-} // namespace
-
-std::vector<Nucleus> read_molden_atoms(const std::string& name, const MoldenOutline& outline,
-                                       AtomNumbers& numbers) {
-  MoldenSection section = outline.only(name, "Atoms");
+std::vector<Nucleus> read_nuclei(MoldenSection section, AtomNumbers& numbers) {
+  numbers.clear();
   const double scale = bohr_per_unit(section);
   std::vector<Nucleus> atoms;
   for (auto words = section.next_words(); !words.empty(); words = section.next_words()) {
@@ -93,12 +90,57 @@ std::vector<Nucleus> read_molden_atoms(const std::string& name, const MoldenOutl
   if (atoms.empty()) {
     section.reader.expected("an atom");
   }
+  return atoms;
+}
+
+/// Three edges, as CP2K writes them, or three lengths and three angles in degrees.
+std::array<Point, 3> read_edges(MoldenSection section) {
+  const double scale = bohr_per_unit(section);
+  std::vector<std::string_view> all;
+  for (auto words = section.next_words(); !words.empty(); words = section.next_words()) {
+    all.insert(all.end(), words.begin(), words.end());
+  }
+  if (all.size() != 6 && all.size() != 9) {
+    section.reader.expected("three edges in [Cell], or three lengths and three angles");
+  }
+  const auto row = [&](std::size_t first) {
+    return Point{section.real(all[first], "the cell"), section.real(all[first + 1], "the cell"),
+                 section.real(all[first + 2], "the cell")};
+  };
+  std::array<Point, 3> edges =
+      all.size() == 6 ? cell_from_parameters(section.reader, row(0), {all[3], all[4], all[5]})
+                      : std::array{row(0), row(3), row(6)};
+  for (Point& edge : edges) {
+    for (double& component : edge) {
+      component *= scale;
+      if (!std::isfinite(component) || std::fabs(component) > 1e6) {
+        section.reader.expected("a possible cell in [Cell], with edges within 1e6 bohr");
+      }
+    }
+  }
+  return edges;
+}
+
+} // namespace
+
+std::vector<Nucleus> read_molden_atoms(const std::string& name, const MoldenOutline& outline,
+                                       AtomNumbers& numbers) {
+  std::vector<Nucleus> atoms = outline.read_only(
+      name, "Atoms", [&](const MoldenSection& section) { return read_nuclei(section, numbers); });
   for (const MoldenSection& other : outline.sections) {
     if (other.name == "core" || other.name == "pseudo" || other.name == "nval") {
       read_valence(other, numbers, atoms);
     }
   }
   return atoms;
+}
+
+std::optional<std::array<Point, 3>> read_molden_cell(const std::string& name,
+                                                     const MoldenOutline& outline) {
+  if (std::ranges::count(outline.sections, "cell", &MoldenSection::name) == 0) {
+    return std::nullopt;
+  }
+  return outline.read_only(name, "Cell", read_edges);
 }
 
 } // namespace tercet::io::detail

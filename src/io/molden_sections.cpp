@@ -49,14 +49,6 @@ double MoldenSection::real(std::string_view word, std::string_view what) const {
   return reader.real(word, what);
 }
 
-MoldenSection MoldenOutline::only(const std::string& file, const std::string& name) const {
-  const std::string key = lower_case(name);
-  const auto count = std::ranges::count(sections, key, &MoldenSection::name);
-  tercet::detail::require(count == 1, file, ": expected a Molden file with one [", name,
-                          "] section, got ", count);
-  return *std::ranges::find(sections, key, &MoldenSection::name);
-}
-
 MoldenOutline outline_molden(const std::string& name, std::string_view text) {
   MoldenOutline outline;
   std::set<std::string> flags;

@@ -5,7 +5,6 @@
 #include "io/text_reader.hpp"
 
 #include <cmath>
-#include <numbers>
 
 namespace tercet::io {
 namespace {
@@ -35,12 +34,6 @@ Point read_atom(const TextReader& reader, std::string_view line) {
   return reader.point_in_columns(start, width);
 }
 
-/// Exactly 0 for a right angle.
-double cosine(double degrees) {
-  return std::sin((90 - degrees) * std::numbers::pi / 180);
-}
-
-/// a lies along x, and b in the xy plane.
 void read_cell(const TextReader& reader, std::string_view line, Structure& structure) {
   auto fields = split(line.substr(6));
   if (!has_tab(line) && has_points(line, 11, 9) && line.size() >= 54) { // long edges touch
@@ -54,26 +47,7 @@ void read_cell(const TextReader& reader, std::string_view line, Structure& struc
   if (a == b && b == c && (a == 0 || a == 1)) {
     return; // a placeholder for "no cell"
   }
-  if (a < 0 || b < 0 || c < 0) {
-    reader.expected("cell edges that are not negative");
-  }
-  Point cosines{};
-  for (int k = 0; k < 3; ++k) {
-    const double angle = reader.real(fields[3 + k], "each cell angle");
-    if (angle <= 0 || angle >= 180) {
-      reader.expected("cell angles between 0 and 180 degrees");
-    }
-    cosines[k] = cosine(angle);
-  }
-  const auto [cos_alpha, cos_beta, cos_gamma] = cosines;
-  const double sin_gamma = std::sqrt(1 - cos_gamma * cos_gamma);
-  const double cy = (cos_alpha - cos_beta * cos_gamma) / sin_gamma;
-  const double cz_squared = 1 - cos_beta * cos_beta - cy * cy;
-  if (std::isnan(cz_squared) || cz_squared < 1e-12) {
-    reader.expected("cell angles that enclose a volume");
-  }
-  structure.cell = {Point{a, 0, 0}, Point{b * cos_gamma, b * sin_gamma, 0},
-                    Point{c * cos_beta, c * cy, c * std::sqrt(cz_squared)}};
+  structure.cell = cell_from_parameters(reader, {a, b, c}, {fields[3], fields[4], fields[5]});
   structure.periodic = {a > 0, b > 0, c > 0};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/text_reader.hpp"
+
 #include <array>
 #include <string>
 #include <string_view>
@@ -16,6 +18,11 @@ struct Structure {
   std::array<Point, 3> cell{};    ///< The vectors a, b and c; zero if the file gives none.
   std::array<bool, 3> periodic{}; ///< Along a, b and c.
 };
+
+/// The cell with these edges and the angles alpha, beta and gamma, in degrees, where a lies along x
+/// and b in the xy plane. `reader` names the place in errors.
+std::array<Point, 3> cell_from_parameters(const TextReader& reader, const Point& edges,
+                                          const std::array<std::string_view, 3>& angles);
 
 /// Reads a PDB, GRO or XYZ file, gzipped or not. `format` is "pdb", "gro" or "xyz"; if it is
 /// empty, the file's name tells it.

@@ -6,7 +6,7 @@ tercet_add_test(parsers SOURCES parser_test.cpp LIBRARIES tercet_parsers)
 
 # These need Clang, and the flags of the preset `fuzz`.
 add_custom_target(fuzzers)
-foreach(parser IN ITEMS gro lime milc molden nersc npy npz pdb task xyz)
+foreach(parser IN ITEMS gro lime milc molden nersc npy npz openqcd pdb task xyz)
   add_executable(fuzz_${parser} EXCLUDE_FROM_ALL fuzzer.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE TERCET_PARSER="${parser}")
   target_link_libraries(fuzz_${parser} PRIVATE tercet_parsers)

@@ -2,7 +2,8 @@
 
 #include "io/grid_task.hpp"
 #include "io/lattice_file.hpp"
-#include "io/molden.hpp"
+#include "io/molden_conventions.hpp"
+#include "io/molden_occupations.hpp"
 #include "io/npy.hpp"
 #include "io/npz.hpp"
 #include "support/files.hpp"
@@ -94,6 +95,14 @@ void read_molden(const std::string& bytes) {
     promise(orbital.coefficients.size() == functions && all_finite(orbital.coefficients),
             "an orbital has a finite coefficient for each function");
   }
+  promise(file.precision >= 0 && file.precision <= 1, "the precision is at most a unit");
+  io::Molden other = io::with_spherical_shells(file).value_or(file);
+  io::make_standard(other, io::distinct_conventions(other).back());
+  promise(other.orbitals.back().coefficients.size() == other.function_count,
+          "another reading has a coefficient for each function");
+  if (io::settled_occupations(other) == io::Occupations::paired) {
+    io::pair_occupations(other);
+  }
 }
 
 void read_task(const std::string& bytes) {
@@ -121,6 +130,7 @@ const std::vector<Parser>& parsers() {
                                        {"nersc", read_lattice, nersc_seeds},
                                        {"npy", read_npy, all_npy_seeds},
                                        {"npz", read_npz, npz_seeds},
+                                       {"openqcd", read_lattice, openqcd_seeds},
                                        {"pdb", read_structure<io::parse_pdb>, pdb_seeds},
                                        {"task", read_task, task_seeds},
                                        {"xyz", read_structure<io::parse_xyz>, xyz_seeds}};

@@ -26,6 +26,7 @@ std::vector<std::string> molden_seeds();
 std::vector<std::string> nersc_seeds();
 std::vector<std::string> npy_seeds();
 std::vector<std::string> npz_seeds();
+std::vector<std::string> openqcd_seeds();
 std::vector<std::string> pdb_seeds();
 std::vector<std::string> task_seeds();
 std::vector<std::string> xyz_seeds();

@@ -16,16 +16,26 @@ using Seeds = std::vector<std::string>;
 constexpr io::Dims dims{1, 1, 1, 2};
 
 /// A field of two sites, whose links are unit matrices.
-std::string lattice_file(const std::string& format, io::Content content, int bits) {
+std::string lattice_file(const std::string& format, io::Content content, int bits,
+                         const io::FermionMetadata& metadata = {}) {
   std::vector<std::complex<double>> numbers(2 * numbers_per_site(content));
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     numbers[i] = i % 9 % 4 == 0 ? 1 : 0;
   }
   const ScratchFolder folder;
-  io::LatticeWriter writer(folder.path("seed"), {format, dims, content, bits});
+  io::LatticeWriter writer(folder.path("seed"), {format, dims, content, bits, metadata});
   writer.append(numbers);
   writer.finish(io::LinkAverages{1, 1, 1});
   return read_bytes(folder.path("seed"));
+}
+
+io::FermionMetadata some_metadata() {
+  return {.basis = "chiral",
+          .mass = -0.1,
+          .boundary = std::array{1, 1, 1, -1},
+          .phases = std::array{0.0, 0.5, 0.0, 0.0},
+          .source = std::array{0, 0, 0, 1},
+          .smear_steps = 3};
 }
 
 std::string replaced(std::string text, const std::string& old, const std::string& with) {
@@ -52,7 +62,23 @@ Seeds lime_seeds() {
                                       "</spin><color>" + std::to_string(j % 3) + "</color>") +
              spinor;
   }
-  return {lattice_file("ildg", io::Content::gauge, 32),
+  const std::string tmlqcd =
+      io::lime_text_record("gauge-scidac-checksum-copy", "<suma>1</suma><sumb>2</sumb>") +
+      io::lime_text_record("inverter-info", " solver = CG\n kappa = 0.1, mu = 0.01\n") +
+      io::lime_text_record("etmc-source-format", "<precision>32</precision><flavours>1</flavours>"
+                                                 "<lx>1</lx><ly>1</ly><lz>1</lz><lt>2</lt>") +
+      spinor + etmc + spinor;
+  const std::string grid =
+      io::lime_text_record("grid-format",
+                           "<FieldMetaData a=1><dimension><elem>1</elem><elem>1</elem>"
+                           "<elem>1</elem><elem>2</elem></dimension><floating_point>"
+                           "IEEE32BIG</floating_point></FieldMetaData>") +
+      replaced(lattice_file("scidac", io::Content::gauge, 32), "scidac-private-file-xml",
+               "record-that-is-not-read");
+  return {tmlqcd,
+          grid,
+          lattice_file("scidac", io::Content::spinor, 32, some_metadata()),
+          lattice_file("ildg", io::Content::gauge, 32),
           lattice_file("scidac", io::Content::gauge, 64),
           lattice_file("scidac", io::Content::colour_vector, 32),
           lattice_file("scidac", io::Content::propagator, 32),
@@ -71,9 +97,20 @@ Seeds milc_seeds() {
   return {std::string(io::detail::bytes_of(header)).append(payload)};
 }
 
+Seeds openqcd_seeds() {
+  std::vector<double> numbers(1 + 16 * 72); // Three times the plaquette, and 2^4 sites.
+  numbers[0] = 3;
+  for (std::size_t i = 0; i < 16 * 36; ++i) {
+    numbers[1 + 2 * i] = i % 9 % 4 == 0 ? 1 : 0;
+  }
+  const std::vector<std::int32_t> extents(4, 2);
+  return {std::string(io::detail::bytes_of(extents)).append(io::detail::bytes_of(numbers))};
+}
+
 Seeds lattice_npy_seeds() {
   const std::string spinor = lattice_file("npy", io::Content::spinor, 32);
-  return {spinor, replaced(spinor, "False", "True "), lattice_file("npy", io::Content::gauge, 64)};
+  return {spinor, replaced(spinor, "False", "True "), lattice_file("npy", io::Content::gauge, 64),
+          lattice_file("npy", io::Content::spinor, 32, some_metadata())};
 }
 
 Seeds npy_seeds() {
@@ -115,7 +152,8 @@ Seeds gro_seeds() {
 }
 
 Seeds xyz_seeds() {
-  return {"2\nplain\nO 1.25 -2.5 3.75\nH -1D2 2 3\n",
+  return {"1\nit's Lattice=\u201c9 0 0 0 9 0 0 0 9\u201d\nO 1 2 3\n",
+          "2\nplain\nO 1.25 -2.5 3.75\nH -1D2 2 3\n",
           "1\nLattice=\"30 0 0 0 40 0 0 0 50\" pbc=\"T T F\" "
           "Properties=species:S:1:mass:R:1:pos:R:3\nO 16 1.25 -2.5 3.75\n"};
 }
@@ -125,7 +163,12 @@ Seeds molden_seeds() {
                             "2 0\nd 1 1.00\n3 1\nf 1\n1 1\ng 1\n1 1\n\n";
   const std::string orbitals = "[MO]\nSym= 1a\nEne= -0.5\nSpin= Alpha\nOccup= 1\n1 1\n7 0.5\n"
                                "Ene= 0.5\nSpin= Beta\nOccup= 0\n2 1\n";
-  return {"[Molden Format]\n[Atoms] AU\nO 1 8 0 0 1\nH 2 1 0 2 0\n" + basis + orbitals,
+  const std::string start = "[Molden Format]\n[Atoms] AU\nO 1 8 0 0 1\nH 2 1 0 2 0\n" + basis;
+  return {start + orbitals,
+          "[Cell] AU\n9 0 0\n0 9 0\n1 1 9\n" + start + "[MO]\nOccup= 1\n1 1.000E+00\n3-0.00266\n" +
+              start + "[MO]\nSpin= Beta\nOccup= 1\n2 1\n",
+          "[Title]\nby orca_2mkl\n[CELL] Angs\n5 6 7 90 100 60\n[5D]\n" + start +
+              "[MO]\nOccup= 1\n1 1\n2 0\n3 0\n4 0\n5 0\n6 0\n7 0\n8 0\n9 0\n* 1\n",
           "[Atoms] (Angs)\nO 1 8 0 0 1\nX 2 0 0 2 0\n[Pseudo]\nO 1 6\n[5D7F]\n[9G]\n" + basis +
               orbitals};
 }

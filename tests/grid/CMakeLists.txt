@@ -1,5 +1,5 @@
 tercet_add_test(grid SOURCES blocks_test.cpp kernel_test.cpp plan_test.cpp program_test.cpp
-                             property_test.cpp RUNS_PROGRAM)
+                             property_test.cpp threads_test.cpp RUNS_PROGRAM)
 set_target_properties(test_grid PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 
 add_executable(test_drop_in drop_in_test.cpp)
@@ -18,4 +18,6 @@ if(NOT APPLE) # There a library always calls its own functions.
   add_subdirectory(drop_in_link)
 endif()
 
-tercet_add_test(density SOURCES density_test.cpp LIBRARIES ZLIB::ZLIB RUNS_PROGRAM)
+tercet_add_test(density SOURCES convention_test.cpp density_test.cpp
+                LIBRARIES Tercet::grid ZLIB::ZLIB RUNS_PROGRAM)
+set_target_properties(test_density PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})

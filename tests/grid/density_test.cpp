@@ -1,31 +1,13 @@
 // `tercet grid density`, on recorded wavefunctions and on ones with a closed form.
 
-#include "io/npy.hpp"
-#include "io/npz.hpp"
-#include "io/text_reader.hpp"
-#include "support/files.hpp"
-#include "support/program.hpp"
+#include "density_run.hpp"
 
-#include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_floating_point.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
+#include "io/npz.hpp"
 
 #include <zlib.h>
 
-#include <algorithm>
-#include <cmath>
-#include <filesystem>
-#include <functional>
-#include <iomanip>
-#include <numbers>
-
 namespace tercet::test {
 namespace {
-
-using Catch::Matchers::ContainsSubstring;
-using Catch::Matchers::WithinAbs;
-using Field = std::function<double(double, double, double)>;
 
 /// Normalised functions of exponent 1 at the origin, in the file's order: s, x, y, z.
 const std::string lithium = "[Atoms] AU\nLi 1 3 0 0 0\n[GTO]\n1 0\nsp 1 1.00\n1 1 1\n[MO]\n";
@@ -59,50 +41,6 @@ Field over_skewed_cells(const Field& field) {
   };
 }
 
-struct Run {
-  Run(const std::string& molden, const std::string& options, const std::string& name = "out.npy")
-      : given(options), output(folder.path(name)) {
-    std::vector<std::string> arguments{"grid", "density", folder.write("a\nb.molden", molden),
-                                       "-o",   output,    "--json"};
-    for (const std::string_view word : io::split(options)) {
-      arguments.emplace_back(word);
-    }
-    result = run_program(arguments);
-  }
-
-  [[nodiscard]] double entry(const std::string& key, std::int64_t index) const {
-    return result.number(std::string("/").append(key).append("/").append(std::to_string(index)));
-  }
-
-  /// The largest deviation from the field, at the points that the report states.
-  [[nodiscard]] double error(const Field& field) const {
-    INFO(given << ": " << result.err);
-    REQUIRE(result.status == 0);
-    const io::Shape shape{std::lround(entry("shape", 0)), std::lround(entry("shape", 1)),
-                          std::lround(entry("shape", 2))};
-    const std::vector<double> values = io::read_npy(output).values<double>(shape);
-    std::array<std::array<double, 4>, 3> rows{};
-    for (int e = 0; e < 3; ++e) {
-      rows[e] = {entry("step_vectors", e), entry("step_vectors", 3 + e),
-                 entry("step_vectors", 6 + e), entry("origin", e)};
-    }
-    double largest = 0;
-    for (std::int64_t n = 0; n < std::ssize(values); ++n) {
-      const std::array index{n / shape[2] / shape[1], n / shape[2] % shape[1], n % shape[2]};
-      const auto r = [&](int e) {
-        return index[0] * rows[e][0] + index[1] * rows[e][1] + index[2] * rows[e][2] + rows[e][3];
-      };
-      largest = std::max(largest, std::fabs(values[n] - field(r(0), r(1), r(2))));
-    }
-    return largest;
-  }
-
-  ScratchFolder folder;
-  std::string given;
-  std::string output;
-  ProgramResult result;
-};
-
 TEST_CASE("recorded Molden files give their density and tau") {
   const std::string name = GENERATE("water_ccpvqz", "nh2_631gs_cartesian", "water_gth");
   const std::string quantity = GENERATE("density", "tau");
@@ -121,13 +59,7 @@ TEST_CASE("recorded Molden files give their density and tau") {
   CHECK(run.result.number("/electrons") == answers.array("electrons").scalar<double>());
   CHECK(run.result.number("/charge") == 0);
   CHECK(run.result.number("/orthonormality_error") < 1e-11);
-  const std::vector<double> expected = answer.values<double>();
-  const std::vector<double> values = io::read_npy(run.output).values<double>(answer.shape());
-  double error = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    error = std::max(error, std::fabs(values[i] - expected[i]));
-  }
-  CHECK(error < 1e-11 * std::ranges::max(expected));
+  CHECK(difference(run.values(), answer.values<double>()) < 1e-11);
 }
 
 TEST_CASE("density, spin, tau and orbitals match their closed forms") {
@@ -141,9 +73,10 @@ TEST_CASE("density, spin, tau and orbitals match their closed forms") {
     return -y_function(x, y, z);
   }) < 1e-12);
   CHECK(Run(lithium + "Ene= 0\n1 1\n", box + "--orbital 1").error(s_function) < 1e-12);
-  CHECK(Run(lithium + "Occup= 0.5\n1 1\n", box + "--tau").error([](double x, double y, double z) {
-    return (x * x + y * y + z * z) * std::pow(s_function(x, y, z), 2);
-  }) < 1e-12);
+  CHECK(Run(lithium + "Occup= 0.5\n1 1\n", box + "--tau --occupations listed")
+            .error([](double x, double y, double z) {
+              return (x * x + y * y + z * z) * std::pow(s_function(x, y, z), 2);
+            }) < 1e-12);
   const std::string unrestricted =
       lithium + "Occup= 1\n1 1\nOccup= 1\nSpin= Beta\n1 1\nSpin= Beta\nOccup= 0.25\n3 1\n";
   CHECK(Run(unrestricted, box + "--spin").error([&](double x, double y, double z) {
@@ -162,6 +95,12 @@ TEST_CASE("the box holds the molecule unless it is placed") {
   CHECK(Run(open_shell, "--step 1e-4 --shape 5 5 5").error(open_shell_density) < 1e-12);
   CHECK(Run(open_shell, "--step 50 --shape 3 3 3").error(open_shell_density) < 1e-12);
   CHECK(Run(open_shell, "--origin 99 0 0 --step 1 --shape 2 2 2").error(open_shell_density) == 0);
+}
+
+TEST_CASE("the box follows a diffuse basis") {
+  const Run run("[Atoms] AU\nH 1 1 0 0 0\n[GTO]\n1 0\ns 1\n0.02 1\n[MO]\nOccup= 1\n1 1\n",
+                "--step 1");
+  CHECK_THAT(run.result.number("/grid_integral"), WithinAbs(1, 1e-4));
 }
 
 TEST_CASE("a cell repeats a molecule, or the basis of a crystal") {
@@ -186,22 +125,36 @@ TEST_CASE("a cell repeats a molecule, or the basis of a crystal") {
   }) < 1e-11);
   CHECK(density.result.text("/boundaries") == "crystal");
   CHECK(Run(crystal.str(), skewed_cell + box + " --orbital 1").error(orbital) < 1e-11);
+  const std::string with_cell = "[Cell] AU\n3 0 0\n1 3 0\n0.5 -1 4\n" + crystal.str();
+  CHECK(Run(with_cell, box).values() == density.values());
+  CHECK(Run(with_cell, box + " --tau").error([&](double x, double y, double z) {
+    const auto slope = [&](int d) {
+      return over_skewed_cells([d](double u, double v, double w) {
+               return -2 * std::array{u, v, w}[d] * s_function(u, v, w);
+             })(x, y, z) /
+             norm;
+    };
+    return std::pow(slope(0), 2) + std::pow(slope(1), 2) + std::pow(slope(2), 2);
+  }) < 1e-11);
   CHECK_THAT(Run(crystal.str(), "").result.err, ContainsSubstring("in need of --cell"));
 }
 
 TEST_CASE("orbitals that are not orthonormal fail the check, and nothing is written") {
   const std::string orbitals =
-      GENERATE("Occup= 2\n1 1.001\n", "Occup= 2\n1 1\nOccup= 0\n1 0.6\n2 0.8\n",
+      GENERATE("Occup= 2\n1 1.0010000\n", "Occup= 2\n1 1\nOccup= 0\n1 0.6\n2 0.8\n",
                "Occup= 2\n1 1e200\n", "Occup= 2\n1 0\n");
   const Run run(lithium + orbitals, "");
   CHECK(run.result.status == 1);
-  CHECK_THAT(run.result.err, ContainsSubstring("normalise Molden files differently"));
+  CHECK_THAT(run.result.err, ContainsSubstring("not orthonormal under any known convention"));
   CHECK(run.result.number("/electrons") == 2);
   CHECK_FALSE(std::filesystem::exists(run.output));
 }
 
-TEST_CASE("a tolerance admits a file of few digits") {
-  const Run run(lithium + "Occup= 2\n1 1.001\n", "--tolerance 0.01 --step 1");
+TEST_CASE("the tolerance follows the file's digits, unless it is given") {
+  const std::string few_digits = lithium + "Occup= 2\n1 1.001E+00\n";
+  CHECK(Run(few_digits, "--tolerance 1e-4 --step 1").result.status == 1);
+  CHECK(Run(lithium + "Occup= 2\n1 1.0010000\n", "--tolerance 0.01 --step 1").result.status == 0);
+  const Run run(few_digits, "--step 1");
   CHECK(run.result.status == 0);
   CHECK_THAT(run.result.number("/orthonormality_error"), WithinAbs(0.002001, 1e-12));
 }
@@ -212,7 +165,7 @@ TEST_CASE("impossible density requests are refused") {
     CHECK_THAT(run.result.err, ContainsSubstring(cause));
     CHECK_FALSE(std::filesystem::exists(run.output));
   };
-  check({open_shell, "", "out.txt"}, ".cube, .npy or .png");
+  check({open_shell, "", "out.txt"}, ".cube or .npy or .png");
   check({open_shell, "--step 0"}, "--step");
   check({open_shell, "--step 1e-4"}, "at most 134217728 points");
   check({open_shell, "--shape 3 0 3"}, "at least 1 point");
@@ -223,7 +176,9 @@ TEST_CASE("impossible density requests are refused") {
   check({open_shell, "--cell 0.1 0 0 0 9 0 0 0 9"}, "between faces");
   check({open_shell, skewed_cell + "--step 0.01"}, "too fine");
   check({open_shell, skewed_cell + "--step 100 --shape 9 9 9"}, "too much work");
-  check({open_shell, "--orbital 0"}, "expected 1 to 2");
+  check({open_shell, "--orbital 3"}, "expected 1 to 2");
+  check({"not read", "--orbital 0"}, "--orbital");
+  check({"not read", "--shape 9 9 9999"}, "along an axis");
   check({open_shell, "--orbital 1 --tau"}, "neither");
   check({lithium + "Occup= 1.5\n1 1\n", "--spin"}, "Alpha and Beta");
   check({lithium + "Ene= 0\n1 1\n", ""}, "no Occup=");

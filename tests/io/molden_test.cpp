@@ -94,6 +94,45 @@ TEST_CASE("Molden atoms keep their element under a pseudopotential") {
   check("He 1 0", "", 0, 0);
 }
 
+TEST_CASE("A second Molden file may follow, with the other spin or as a copy") {
+  const std::string alpha = atoms + two_functions + "[MO]\nOccup= 1\n1 1\n";
+  const io::Molden both =
+      parse(alpha + atoms + two_functions + "[MO]\nSpin= Beta\nOccup= 1\n2 1\n");
+  REQUIRE(both.orbitals.size() == 2);
+  CHECK((both.atoms.size() == 2 && both.orbitals[1].beta));
+  CHECK(parse(alpha + alpha + alpha).orbitals.size() == 1);
+}
+
+TEST_CASE("Molden indices may touch their coefficient, or overflow") {
+  CHECK(parse(atoms + two_functions + "[MO]\n1-0.25\n2-1.5D-1\n").orbitals.at(0).coefficients ==
+        Reals{-0.25, -0.15});
+  CHECK(parse(atoms +
+              "[GTO]\n1 0\nf 1\n1 1\n[MO]\n1 0\n2 0\n3 0\n4 0\n5 0\n6 0\n7 0\n8 0\n9 0\n*-2\n")
+            .orbitals.at(0)
+            .coefficients[4] == -2);
+}
+
+TEST_CASE("The precision of a Molden file is that of its longest coefficient") {
+  const auto precision = [](const std::string& lines) {
+    return parse(atoms + two_functions + "[MO]\n" + lines).precision;
+  };
+  CHECK_THAT(precision("1 7.720E-01\n2 -4.659E-03\n"), WithinRel(1e-3, 1e-9));
+  CHECK_THAT(precision("1 123.45600\n2 0.00001\n"), WithinRel(1e-5, 1e-9));
+  CHECK_THAT(precision("1 1\n2 0.1234567890123\n"), WithinRel(1e-12, 1e-9));
+}
+
+TEST_CASE("A Molden cell is three edges, or lengths and angles") {
+  const auto cell = [](const std::string& section) {
+    return parse(section + atoms + two_functions + one_orbital).cell;
+  };
+  using Cell = std::array<io::Point, 3>;
+  CHECK_FALSE(cell(""));
+  CHECK(cell(" [Cell] AU\n0 5 5\n5 0 5\n5 5 0\n") == Cell{{{0, 5, 5}, {5, 0, 5}, {5, 5, 0}}});
+  CHECK(cell("[CELL] (AU)\n4 5 6 90 90 90\n") == Cell{{{4, 0, 0}, {0, 5, 0}, {0, 0, 6}}});
+  CHECK_THAT(cell("[Cell] Angs\n1 0 0 0 1 0 0 0 1\n").value_or(Cell{})[0][0],
+             WithinRel(1.889726, 1e-6));
+}
+
 TEST_CASE("Broken Molden files are refused with the place and the cause") {
   const auto check = [](const std::string& text, const std::string& cause) {
     CHECK_THROWS_WITH(parse(text), ContainsSubstring("x.molden") && ContainsSubstring(cause));
@@ -102,7 +141,10 @@ TEST_CASE("Broken Molden files are refused with the place and the cause") {
   check("", "one [Atoms] section");
   check(atoms, "one [GTO] section");
   check(head, "[MO]");
-  check(head + head + one_orbital, "one [Atoms] section, got 2");
+  check(head + one_orbital + "[Atoms] AU\nO 1 8 0 0 2\n", "differs from the first");
+  check(head + one_orbital + head + "[MO]\nOccup= 2\n2 1\n", "a second one starts");
+  check("[Cell]\n9 9 9 90 90 90\n" + head + one_orbital, "the unit of length");
+  check("[Cell] AU\n9 9 9\n" + head + one_orbital, "three edges");
   check("[Atoms]\nH 1 1 0 0 0\n", ":1: expected the unit");
   check(atoms + "H 2 1 0 0 0\n", ":5: expected a label, a new atom number");
   check(atoms + "[STO]\n", "Slater");
