@@ -10,7 +10,7 @@ add_dependencies(test_grid tercet_cp2k)
 target_compile_definitions(test_grid PRIVATE TERCET_DROP_IN="$<TARGET_FILE_NAME:tercet_cp2k>")
 add_test(NAME "grid: a program links the drop-in"
          COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:test_drop_in> -DNM=${CMAKE_NM}
-                 -DLIBRARY=$<TARGET_FILE:tercet_cp2k>
+                 -DLIBRARY=$<TARGET_FILE:tercet_cp2k> -DREADELF=${CMAKE_READELF}
                  -P "${CMAKE_CURRENT_SOURCE_DIR}/drop_in.cmake")
 target_sources(test_grid PRIVATE drop_in_validation_test.cpp)
 target_link_libraries(test_grid PRIVATE tercet_cp2k_adapter)

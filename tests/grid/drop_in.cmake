@@ -27,6 +27,15 @@ endif()
 string(REPEAT "[0-9a-f]+ T _?grid_[a-z_]+\n" 6 six_functions)
 expect(0 "^${six_functions}$" ${nm} --defined-only "${LIBRARY}")
 
+# A RUNPATH would hide the libraries that CP2K brings along from the preloaded drop-in.
+if(NOT CMAKE_HOST_APPLE)
+  execute_process(COMMAND "${READELF}" --dynamic "${LIBRARY}" OUTPUT_VARIABLE tags
+                  COMMAND_ERROR_IS_FATAL ANY)
+  if(tags MATCHES "RUNPATH")
+    message(FATAL_ERROR "expected no RUNPATH, got:\n${tags}")
+  endif()
+endif()
+
 file(STRINGS "${LIBRARY}" needed REGEX "libmpi[._]")
 if(needed)
   message(FATAL_ERROR "expected no MPI, got ${needed}")
