@@ -9,7 +9,8 @@
 // negligible against the solution on the same slice, scales the rest to a norm near 1, and solves
 // for a correction. Each round thus resolves up to twelve more orders of magnitude. Unlike distance
 // preconditioning (de Divitiis, Petronzio and Tantalo, 2010), this needs no guess of the mass or of
-// where the source is, and leaves the operator as it is. A light quark needs only the first round.
+// where the source is, and leaves the operator as it is. A light quark needs little after the
+// first.
 
 #include <tercet/lattice/blas.hpp>
 

@@ -220,7 +220,7 @@ TEST_CASE("each slice meets its aim on rough links, and light quarks pay little 
   const std::vector<double> residuals = slice_sizes({}, field_of(g, r, Precision::float64, in_dr));
   CHECK(std::ranges::min(sizes) < 1e-18);
   for (int t = 0; t < g.t; ++t) {
-    CHECK(residuals[t] < 1e-8 * heavy.diagonal * sizes[t]);
+    CHECK(residuals[t] < 1e-7 * heavy.diagonal * sizes[t]);
   }
 
   const auto iterations = [&](bool by_slice) {

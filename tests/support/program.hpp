@@ -18,7 +18,7 @@ struct ProgramResult {
   [[nodiscard]] std::string text(const std::string& pointer) const;
 };
 
-/// A file of the build tree, found from the running test, so that the tree can be moved.
+/// A file of the build tree.
 std::string built_file(const std::string& name);
 
 /// Runs a program, named relative to the build tree. For `tercet`, give the test RUNS_PROGRAM.

@@ -30,7 +30,7 @@ struct SolverOptions {
   bool by_slice = true;
 };
 
-/// The aim for SolveResult::slice_residual: `residual` to the power 2 / 3, so 1e-8 by default.
+/// The aim for SolveResult::slice_residual: `residual` to the power 0.6, so 6e-8 by default.
 double slice_aim(const SolverOptions& options);
 
 /// How a solve ended.
