@@ -178,7 +178,7 @@ void strike_exclusions(const ExecutionSpace& exec, const ListState& list) {
 bool is_thin(const ListState& list) {
   const Box& cell = list.builder->cell;
   // No period is shorter than the least width, which is quicker to find.
-  return list.builder->options.exclusions.size() > 0 && least_width(cell) < 2 * list.cutoff &&
+  return list.builder->options.exclusions.extent(0) > 0 && least_width(cell) < 2 * list.cutoff &&
          shortest_period(cell) < 2 * list.cutoff;
 }
 

@@ -76,8 +76,9 @@ std::optional<std::string_view> Xml::find(std::string_view element) const {
 
 std::vector<std::string_view> Xml::list(std::string_view parent, std::string_view child) const {
   std::vector<std::string_view> texts;
-  auto next = std::ranges::find(elements_, parent, &XmlElements::value_type::first);
-  while (next != elements_.end() && ++next != elements_.end() && next->first == child) {
+  const auto found = std::ranges::find(elements_, parent, &XmlElements::value_type::first);
+  for (auto next = std::ranges::next(found, 1, elements_.end());
+       next != elements_.end() && next->first == child; ++next) {
     texts.emplace_back(next->second);
   }
   return texts;
