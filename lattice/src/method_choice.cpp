@@ -6,8 +6,9 @@
 // which costs twice the better method. One runs alone only while its pace shows it well ahead.
 //
 // The constants were fitted to both methods' residuals in some 130 solves on lattices up to 8^3x16,
-// from heavy quarks to beyond the critical mass. There the choice costs at most twice the better
-// method, and 5% more than BiCGStab on average where that is clearly the better.
+// from heavy quarks to beyond the critical mass. There the choice costs up to twice the better
+// method, and 5% more than BiCGStab on average where that is clearly the better. It can cost a
+// little over twice right at the critical mass, if BiCGStab leads for long and then stalls.
 
 #include "detail/krylov.hpp"
 

@@ -42,6 +42,7 @@ TEST_CASE("an archive may come through a pipe") {
   const auto writer = std::async(
       std::launch::async, [&] { std::ofstream(pipe, std::ios::binary) << archive_bytes(true); });
   CHECK(io::Npz(pipe).array("x").values<int>() == std::vector{1, 2, 3});
+  writer.wait();
 }
 
 TEST_CASE("an archive gives its arrays by name") {

@@ -177,7 +177,7 @@ TEST_CASE("no punctuation in an XYZ comment hides the cell") {
         std::string("Lattice=“30 0 0 0 40 0 0 0 50”"),
         std::string("Lattice=‘30\u00a00 0 0 40 0 0 0 50’")}) {
     CAPTURE(line);
-    CHECK(xyz("2\n" + line + '\n' + xyz_atoms).cell == cell);
+    CHECK(xyz(("2\n" + line).append("\n").append(xyz_atoms)).cell == cell);
   }
   CHECK_THROWS_WITH(xyz("2\nera='90s " + xyz_lattice + '\n' + xyz_atoms),
                     ContainsSubstring("a.xyz:2: expected a closing '"));
