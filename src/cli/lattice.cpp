@@ -61,6 +61,10 @@ io::FieldSummary read_with_progress(const io::LatticeFile& file, std::size_t fie
   return file.read(field, show, part);
 }
 
+int bits_of(const io::StoredField& field) {
+  return std::ranges::max(field.records, {}, &io::LatticeRecord::bits).bits;
+}
+
 lattice::Geometry geometry_of(const io::LatticeFile& file) {
   const io::Dims& dims = file.header().dims;
   const lattice::Geometry geometry{dims[0], dims[1], dims[2], dims[3]};

@@ -31,6 +31,9 @@ io::FieldSummary read_with_progress(const io::LatticeFile& file, std::size_t fie
                                     const io::SiteSink& sink,
                                     const std::optional<io::LatticeBlock>& block = std::nullopt);
 
+/// The bits of a real in the field's widest record.
+int bits_of(const io::StoredField& field);
+
 /// The file's lattice, whose extents must be even.
 lattice::Geometry geometry_of(const io::LatticeFile& file);
 

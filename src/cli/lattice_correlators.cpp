@@ -79,8 +79,8 @@ struct PieceFilter {
   }
 };
 
-int bits_of(const io::LatticeFile& file) {
-  return std::ranges::max(file.header().fields[0].records, {}, &io::LatticeRecord::bits).bits;
+bool is_single(const io::LatticeFile& file) {
+  return bits_of(file.header().fields[0]) == 32;
 }
 
 // Only a piece of the file is in memory at a time.
@@ -90,12 +90,16 @@ lattice::Propagator load_propagator(const ExecutionSpace& exec, const io::Lattic
   using Number = Kokkos::complex<double>;
   lattice::Propagator propagator(exec, file.path(), partition.local(), precision, filter.to);
   View<Number*> room;
+  const bool narrows =
+      precision > (is_single(file) ? lattice::Precision::float32 : lattice::Precision::float64);
   SliceMeter meter(file.header().dims, block_of(partition), 144);
   read_with_progress(
       file, 0,
       [&](Index first, std::span<const std::complex<double>> numbers) {
         numbers = filter(first, numbers);
-        meter.add(first, numbers);
+        if (narrows) {
+          meter.add(first, numbers);
+        }
         if (room.size() < numbers.size()) {
           room = detail::allocate<Number*>(exec, "tercet::cli::piece", numbers.size());
         }
@@ -105,8 +109,7 @@ lattice::Propagator load_propagator(const ExecutionSpace& exec, const io::Lattic
       },
       block_of(partition));
   exec.fence("tercet::cli::load_propagator");
-  if (precision >
-      (bits_of(file) == 32 ? lattice::Precision::float32 : lattice::Precision::float64)) {
+  if (narrows) {
     lattice::require_storable(file.path(), meter.sizes(), precision);
   }
   return propagator;
@@ -121,7 +124,7 @@ void run_correlators(const CorrelatorArguments& args, Report& report) {
     known.basis = known.basis.value_or("degrand-rossi");
   }
   const std::array<int, 4> origin = origin_of(args, files, metadata);
-  const bool single = bits_of(files.front()) == 32 && bits_of(files.back()) == 32;
+  const bool single = std::ranges::all_of(files, is_single);
   const std::string storage = !args.storage.empty() ? args.storage : single ? "float" : "double";
 
   const ExecutionSpace exec;

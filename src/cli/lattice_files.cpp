@@ -124,20 +124,23 @@ void convert_file(const ConvertArguments& args, Report& report) {
   detail::require(field.content != io::Content::gauge || metadata == io::FermionMetadata{},
                   file.path(),
                   ": expected a fermion field for --basis, --source or --boundary, got links");
-  const int bits = std::ranges::max(field.records, {}, &io::LatticeRecord::bits).bits;
+  const int bits = bits_of(field);
   // A logical name stands for these very numbers.
   const bool same_numbers = args.bits.value_or(bits) == bits && header.fields.size() == 1;
   const io::LatticeOutput output{
       format_for(args, field.content), header.dims, field.content,
       args.bits.value_or(bits),        metadata,    same_numbers ? header.logical_name : ""};
   io::LatticeWriter writer(path, output);
+  const bool narrows = output.bits < bits;
   SliceMeter meter(header.dims, {{}, {}, header.dims}, io::numbers_per_site(field.content));
   const io::FieldSummary summary =
       read_with_progress(file, index, [&](std::int64_t first, auto numbers) {
-        meter.add(first, numbers);
+        if (narrows) {
+          meter.add(first, numbers);
+        }
         writer.append(numbers);
       });
-  if (output.bits < bits) {
+  if (narrows) {
     lattice::require_storable(file.path(), meter.sizes(), lattice::Precision::float32);
   }
   writer.finish(summary.links);

@@ -37,10 +37,14 @@ std::array<T, 4> four_of(const char* name, const std::vector<T>& values) {
   return {values[0], values[1], values[2], values[3]};
 }
 
+double mass_of(const SpectrumArguments& args) {
+  return args.mass.value_or(1 / (2 * args.kappa.value_or(1)) - 4);
+}
+
 lattice::DiracParameters parameters_of(const SpectrumArguments& args) {
   require(args.mass.has_value() != args.kappa.has_value(),
           "--mass: expected either this or --kappa, got ", args.mass ? "both" : "neither");
-  const double mass = args.mass.value_or(1 / (2 * args.kappa.value_or(1)) - 4);
+  const double mass = mass_of(args);
   require(std::isfinite(mass), args.mass ? "--mass" : "--kappa", ": expected a finite mass, got ",
           mass);
   lattice::DiracParameters parameters = chroma_parameters(mass, args.csw, args.anisotropy);
@@ -61,7 +65,7 @@ lattice::DiracParameters parameters_of(const SpectrumArguments& args) {
 io::FermionMetadata metadata_of(const SpectrumArguments& args, const Spectrum& spectrum) {
   const lattice::Smearing smearing = spectrum.smearing.value_or(lattice::Smearing{});
   return {.basis = "degrand-rossi",
-          .mass = args.mass.value_or(1 / (2 * args.kappa.value_or(1)) - 4),
+          .mass = mass_of(args),
           .csw = args.csw,
           .csw_t = args.anisotropy.temporal_csw.value_or(args.csw),
           .xi0 = args.anisotropy.xi0,
