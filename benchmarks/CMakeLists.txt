@@ -1,7 +1,13 @@
 # Comparisons that decided a design. `tercet bench` times the kernels themselves.
-add_executable(basis_contraction basis_contraction.cpp "${PROJECT_SOURCE_DIR}/src/cli/grid_case.cpp")
+add_executable(basis_contraction basis_contraction.cpp "${PROJECT_SOURCE_DIR}/src/cli/grid/recorded_case.cpp")
 target_include_directories(basis_contraction PRIVATE "${PROJECT_SOURCE_DIR}/grid/src")
-target_link_libraries(basis_contraction PRIVATE tercet_cp2k_adapter tercet_io tercet_machine
+target_link_libraries(basis_contraction PRIVATE tercet_cp2k_adapter tercet_formats tercet_machine
                                                 Kokkos::kokkoskernels)
 set_target_properties(basis_contraction PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(basis_contraction)
+
+foreach(name IN ITEMS kokkos_sort kokkos_teams)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE Tercet::core tercet_machine)
+  tercet_set_build_options(${name})
+endforeach()

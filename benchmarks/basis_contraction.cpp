@@ -3,10 +3,10 @@
 //
 //   basis_contraction CASE.npz...
 
-#include "cli/grid_case.hpp"
-#include "cli/machine.hpp"
-#include "detail/pair_launch.hpp"
-#include "detail/pair_math.hpp"
+#include "cli/bench/machine.hpp"
+#include "cli/grid/recorded_case.hpp"
+#include "matrix/pair_launch.hpp"
+#include "matrix/pair_math.hpp"
 
 #include <tercet/core/views.hpp>
 
@@ -123,7 +123,7 @@ void compare(const char* path) {
   const ExecutionSpace exec;
   const cli::GridCase recorded{io::Npz(path)};
   const Plan owner(exec, recorded.list);
-  const PlanData& plan = data_of(owner);
+  const PlanData& plan = state_of(owner);
   const View<double*> matrix = to_device(exec, "matrix", recorded.density);
   const View<double*> result("sparse", plan.summary.cartesian_size);
   const Sparse sparse{PairTables(plan.tables), matrix.data(), result.data()};
@@ -134,7 +134,7 @@ void compare(const char* path) {
   const double own =
       cli::best_seconds([&] { for_each_pair("sparse", exec, plan, pair_size(l, l), sparse); });
   const double theirs = cli::best_seconds([&] {
-    if (on_gpu) {
+    if (has_device) {
       const auto bytes = Kokkos::PerTeam(batched.scratch_size * sizeof(double));
       Kokkos::parallel_for(
           "batched",

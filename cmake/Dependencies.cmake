@@ -49,7 +49,9 @@ if(TERCET_BUILD_PROGRAM)
     VERSION 3.11
     URL https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
     SHA256 d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+endif()
 
+if(TERCET_BUILD_IO)
   tercet_resolve(
     ZLIB
     TARGET ZLIB::ZLIB

@@ -64,19 +64,32 @@ message(STATUS "Tercet: the modules are ${tercet_library_type} libraries")
 # tercet_add_library(<name> <source>...) makes Tercet::<name> from the current directory.
 function(tercet_add_library name)
   add_library(tercet_${name} ${tercet_library_type} ${ARGN})
-  target_include_directories(tercet_${name} PRIVATE src)
   target_compile_features(tercet_${name} PUBLIC cxx_std_20)
   set_target_properties(tercet_${name} PROPERTIES SOVERSION ${PROJECT_VERSION})
   tercet_publish(${name})
 endfunction()
 
-# tercet_add_module(<name> SOURCES <source>...)
-#
-# Makes Tercet::<name>. Public headers are in <name>/include; private ones are in <name>/src/detail
-# and are included as "detail/x.hpp".
+# Makes the module Tercet::<name>, without sources. Its public headers are in <name>/include. Its
+# private ones lie beside their sources in <name>/src/<topic>, and are included as "topic/x.hpp".
 function(tercet_add_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES")
-  tercet_add_library(${name} ${arg_SOURCES})
+  tercet_add_library(${name})
+  target_include_directories(tercet_${name} PRIVATE src)
   target_link_libraries(tercet_${name} PUBLIC Tercet::core)
   target_link_libraries(tercet_all INTERFACE tercet_${name})
+endfunction()
+
+# tercet_add_unit(<name> <unit> <source>...) adds sources to tercet_<name> that are compiled together,
+# since each file that includes Kokkos is slow to start.
+function(tercet_add_unit name unit)
+  target_sources(tercet_${name} PRIVATE ${ARGN})
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP ${unit})
+  set_target_properties(tercet_${name} PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+endfunction()
+
+function(tercet_link_kokkos_kernels target)
+  if(KokkosKernels IN_LIST tercet_debian_packages) # These are headers only, and are not installed.
+    target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Kokkos::kokkoskernels>)
+  else()
+    target_link_libraries(${target} PRIVATE Kokkos::kokkoskernels)
+  endif()
 endfunction()

@@ -1,3 +1,12 @@
-tercet_add_library(core src/allocation.cpp src/exchange.cpp src/startup.cpp src/version.cpp)
+tercet_add_library(core src/allocation.cpp src/detail/arch/runtime.cpp src/exchange.cpp src/startup.cpp
+                   src/version.cpp)
 target_link_libraries(tercet_core PUBLIC Kokkos::kokkos)
-target_compile_definitions(tercet_core PRIVATE TERCET_VERSION="${PROJECT_VERSION}")
+
+block()
+  string(COMPARE EQUAL "${tercet_gpu}" CUDA TERCET_HAS_CUDA)
+  string(COMPARE EQUAL "${tercet_gpu}" HIP TERCET_HAS_HIP)
+  set(TERCET_HAS_IO ${TERCET_BUILD_IO})
+  set(TERCET_HAS_MPI ${tercet_has_mpi})
+  configure_file(config.hpp.in include/tercet/core/config.hpp @ONLY)
+endblock()
+target_include_directories(tercet_core PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>")

@@ -1,5 +1,8 @@
-# tercet_add_example(<source> <library>...) builds a program. The tests run it, and expect status 0.
+# tercet_add_example(<source> <library>... [ARGUMENTS <word>...]) builds a program. The tests run it,
+# and expect status 0.
 function(tercet_add_example source)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" ARGUMENTS)
+  set(ARGN ${arg_UNPARSED_ARGUMENTS})
   string(REGEX MATCH "^[^./]+" name ${source})
   list(TRANSFORM ARGN PREPEND Tercet::)
   add_executable(example_${name} ${source})
@@ -13,7 +16,7 @@ function(tercet_add_example source)
   if(TERCET_BUILD_TESTS AND Tercet::mpi IN_LIST ARGN)
     tercet_add_mpi_test("example: ${name}" 2 example_${name})
   elseif(TERCET_BUILD_TESTS)
-    add_test(NAME "example: ${name}" COMMAND example_${name})
+    add_test(NAME "example: ${name}" COMMAND example_${name} ${arg_ARGUMENTS})
   endif()
 endfunction()
 
@@ -31,3 +34,12 @@ if(TARGET Tercet::mpi)
   tercet_add_example(09_across_ranks.cpp lattice mpi)
 endif()
 tercet_add_example(10_parent_project/main.cpp md_sched)
+if(TARGET Tercet::io)
+  tercet_add_example(11_pion_from_gauge_file.cpp io)
+  tercet_add_example(12_molden_to_cube.cpp io
+                     ARGUMENTS "${CMAKE_CURRENT_SOURCE_DIR}/hydrogen.molden" hydrogen.cube)
+  if(TERCET_BUILD_TESTS)
+    set_tests_properties("example: 12_molden_to_cube" PROPERTIES PASS_REGULAR_EXPRESSION "hold 2.0000 of 2.0000")
+  endif()
+endif()
+tercet_add_example(13_own_memory_and_stream.cpp md_sched)

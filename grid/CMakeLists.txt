@@ -1,22 +1,25 @@
-# Host code is compiled as one unit, since each file that includes Kokkos is slow to start.
-set(host_sources
-    src/basis.cpp
-    src/checks.cpp
-    src/find_tasks.cpp
-    src/level_tables.cpp
-    src/operators.cpp
-    src/overlap.cpp
-    src/partition.cpp
-    src/plan.cpp
-    src/product.cpp
-    src/sharing.cpp
-    src/shell_tables.cpp
-    src/tabulate.cpp
-    src/task_sorter.cpp)
-tercet_add_module(grid SOURCES src/collocate.cpp src/integrate.cpp src/matrix_side.cpp
-                               src/reference.cpp ${host_sources})
-set_source_files_properties(${host_sources} PROPERTIES UNITY_GROUP host)
-set_target_properties(tercet_grid PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+tercet_add_module(grid)
+tercet_add_unit(grid collocate src/collocate/collocate.cpp)
+tercet_add_unit(grid integrate src/integrate/integrate.cpp)
+tercet_add_unit(grid matrix src/matrix/matrix_side.cpp)
+tercet_add_unit(grid reference src/reference/reference.cpp)
+tercet_add_unit(grid sample src/sample/box.cpp src/sample/sample.cpp)
+tercet_add_unit(
+  grid plan
+  src/basis/basis.cpp
+  src/basis/overlap.cpp
+  src/collocate/cpu_pencils.cpp
+  src/collocate/gpu_tiles.cpp
+  src/distributed/sharing.cpp
+  src/matrix/operators.cpp
+  src/plan/checks.cpp
+  src/plan/find_tasks.cpp
+  src/plan/level_tables.cpp
+  src/plan/plan.cpp
+  src/plan/product.cpp
+  src/plan/shell_tables.cpp
+  src/plan/tabulate.cpp
+  src/plan/task_sorter.cpp)
 
 # Neither changes a result; without them sqrt and floor are not vectorised.
 if(NOT tercet_gpu)

@@ -1,14 +1,21 @@
-set(cell_sources src/box.cpp src/reduced_cell.cpp)
-set(list_sources
-    src/build_list.cpp src/changing_cell.cpp src/exclusions.cpp src/export_pairs.cpp src/force_check.cpp
-    src/pair_list.cpp src/placement.cpp src/split_forces.cpp src/split_list.cpp src/totals.cpp)
-set(reference_sources src/reference.cpp src/reference_forces.cpp)
-tercet_add_module(
-  md_sched
-  SOURCES src/binning.cpp src/compute.cpp src/nonbonded.cpp src/order.cpp src/patch.cpp
-          src/patch_grid.cpp ${cell_sources} ${list_sources} ${reference_sources})
-# Few units, since each file that includes Kokkos is slow to start.
-set_source_files_properties(${cell_sources} PROPERTIES UNITY_GROUP cell)
-set_source_files_properties(${list_sources} PROPERTIES UNITY_GROUP list)
-set_source_files_properties(${reference_sources} PROPERTIES UNITY_GROUP reference)
-set_target_properties(tercet_md_sched PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+tercet_add_module(md_sched)
+tercet_add_unit(md_sched cell src/decomposition/box.cpp src/decomposition/reduced_cell.cpp)
+tercet_add_unit(md_sched patches src/decomposition/patch_grid.cpp)
+tercet_add_unit(md_sched binning src/decomposition/binning.cpp src/decomposition/compute.cpp)
+tercet_add_unit(md_sched order src/order/order.cpp)
+tercet_add_unit(md_sched ranks src/order/patch.cpp)
+tercet_add_unit(md_sched nonbonded src/forces/nonbonded.cpp)
+tercet_add_unit(md_sched reference src/reference/forces.cpp src/reference/reference.cpp)
+tercet_add_unit(
+  md_sched list
+  src/decomposition/placement.cpp
+  src/distributed/partition.cpp
+  src/distributed/split_forces.cpp
+  src/distributed/split_list.cpp
+  src/forces/force_check.cpp
+  src/forces/totals.cpp
+  src/pair_list/build_list.cpp
+  src/pair_list/changing_cell.cpp
+  src/pair_list/exclusions.cpp
+  src/pair_list/export_pairs.cpp
+  src/pair_list/pair_list.cpp)

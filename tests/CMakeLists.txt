@@ -2,8 +2,8 @@ include(Catch)
 
 # Free of Kokkos, so that a GPU compiler never sees the JSON parser.
 add_library(tercet_test_support STATIC support/archive.cpp support/files.cpp support/program.cpp)
-target_include_directories(tercet_test_support PUBLIC .)
-target_link_libraries(tercet_test_support PUBLIC Catch2::Catch2 tercet_io
+target_include_directories(tercet_test_support PUBLIC . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(tercet_test_support PUBLIC Catch2::Catch2 tercet_formats
                       PRIVATE nlohmann_json::nlohmann_json libzip::zip ZLIB::ZLIB)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
                             TERCET_DEFAULT_DATA_DIR="${PROJECT_SOURCE_DIR}/../shared")
@@ -18,12 +18,12 @@ tercet_set_build_options(tercet_test_main)
 # tercet_add_test(<name> SOURCES <source>... [LIBRARIES <target>...] [RUNS_PROGRAM])
 #
 # Builds tests/test_<name> and gives CTest each of its cases. The test of a library links it, and
-# may include its private headers as "detail/x.hpp". RUNS_PROGRAM builds the program first.
+# may include its private headers as "topic/x.hpp". RUNS_PROGRAM builds the program first.
 function(tercet_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_PROGRAM" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE tercet_test_main ${arg_LIBRARIES})
-  if(TARGET Tercet::${name})
+  if(name MATCHES "^(core|grid|lattice|md_sched)$")
     target_link_libraries(test_${name} PRIVATE Tercet::${name})
     target_include_directories(test_${name} PRIVATE "${PROJECT_SOURCE_DIR}/${name}/src")
   endif()
@@ -36,6 +36,14 @@ function(tercet_add_test name)
   # Listed when the tests run: the machine that builds for a GPU may have none.
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST
                        PROPERTIES SKIP_RETURN_CODE 4)
+endfunction()
+
+# One unit for each test program, and little optimisation: the work is done in the library.
+function(tercet_compile_as_one)
+  foreach(target IN LISTS ARGN)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+    target_compile_options(${target} PRIVATE -O1)
+  endforeach()
 endfunction()
 
 add_subdirectory(core)

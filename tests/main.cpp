@@ -1,4 +1,4 @@
-#include <tercet/core/gpu_traits.hpp>
+#include <tercet/core/detail/arch/gpu_occupancy.hpp>
 
 #include <catch2/catch_session.hpp>
 

@@ -1,4 +1,6 @@
-#include <tercet/core/views.hpp>
+#include <tercet/core/detail/allocation.hpp>
+
+#include <tercet/core/detail/arch/runtime.hpp>
 
 #include <new>
 #include <string_view>
@@ -16,15 +18,9 @@ void explain_failed_allocation(const std::string& label, const char* verb, Index
     }
   }
   // After a kernel has crashed, a GPU refuses every call, allocations too.
-#if defined(KOKKOS_ENABLE_CUDA)
-  if (const cudaError_t state = cudaDeviceSynchronize(); state != cudaSuccess) {
-    fail<std::runtime_error>(label, ": the GPU has failed: ", cudaGetErrorString(state));
+  if (const auto failure = gpu_failure()) {
+    fail<std::runtime_error>(label, ": the GPU has failed: ", *failure);
   }
-#elif defined(KOKKOS_ENABLE_HIP)
-  if (const hipError_t state = hipDeviceSynchronize(); state != hipSuccess) {
-    fail<std::runtime_error>(label, ": the GPU has failed: ", hipGetErrorString(state));
-  }
-#endif
   fail<OutOfMemory>(label, ": out of memory; cannot ", verb, ' ', bytes, " bytes");
 }
 

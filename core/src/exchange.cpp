@@ -1,6 +1,6 @@
-#include <tercet/core/exchange.hpp>
+#include <tercet/core/detail/exchange.hpp>
 
-#include <tercet/core/launch.hpp>
+#include <tercet/core/detail/launch.hpp>
 #include <tercet/core/views.hpp>
 
 namespace tercet::detail {
@@ -27,13 +27,13 @@ std::span<std::byte> staging_buffer(Transport& transport) {
 }
 
 /// Device memory, with a pinned twin if the transport cannot take it.
-struct Box {
-  Box(const ExecutionSpace& exec, const std::string& label, std::vector<Parcel> its_parcels,
-      bool staged)
-      : parcels(std::move(its_parcels)) {
+struct Buffer {
+  Buffer(const ExecutionSpace& exec, const std::string& label, std::vector<BufferPart> its_parts,
+         bool staged)
+      : parts(std::move(its_parts)) {
     Index size = 0;
-    for (const Parcel& parcel : parcels) {
-      size = std::max(size, parcel.offset + parcel.bytes);
+    for (const BufferPart& part : parts) {
+      size = std::max(size, part.offset + part.bytes);
     }
     device = allocate<std::byte*>(exec, label, size);
     if (staged) {
@@ -43,12 +43,12 @@ struct Box {
 
   [[nodiscard]] bool is_staged() const { return pinned.span() > 0; }
 
-  [[nodiscard]] Message message(const Parcel& parcel, std::shared_ptr<const void> owner) const {
-    std::byte* start = (is_staged() ? pinned.data() : device.data()) + parcel.offset;
-    return {parcel.peer, parcel.tag, std::span(start, parcel.bytes), std::move(owner)};
+  [[nodiscard]] Message message(const BufferPart& part, std::shared_ptr<const void> owner) const {
+    std::byte* start = (is_staged() ? pinned.data() : device.data()) + part.offset;
+    return {part.peer, part.tag, std::span(start, part.bytes), std::move(owner)};
   }
 
-  std::vector<Parcel> parcels;
+  std::vector<BufferPart> parts;
   View<std::byte*> device;
   PinnedView<std::byte> pinned;
 };
@@ -59,11 +59,11 @@ void sum_numbers(const ExecutionSpace& exec, const Ranks& ranks, const View<Real
     return;
   }
   const char* label = "tercet::sum_over_ranks";
-  Transport& transport = *ranks.detail_transport();
+  Transport& transport = state_of(ranks);
   const auto kind = sizeof(Real) == 8 ? Reduction::Kind::sum : Reduction::Kind::sum_of_floats;
   if (transport.takes_device_memory) {
     exec.fence(label);
-    return transport.reduce({kind, numbers.data(), numbers.size(), on_gpu});
+    return transport.reduce({kind, numbers.data(), numbers.size(), Processor::has_own_memory});
   }
   const std::span<std::byte> pinned = staging_buffer(transport);
   const std::size_t piece = pinned.size() / sizeof(Real);
@@ -82,24 +82,24 @@ void sum_numbers(const ExecutionSpace& exec, const Ranks& ranks, const View<Real
 
 struct Exchange::State {
   Ranks ranks;
-  std::shared_ptr<const Box> out;
-  std::shared_ptr<const Box> in;
+  std::shared_ptr<const Buffer> out;
+  std::shared_ptr<const Buffer> in;
 };
 
 Exchange::Exchange(const ExecutionSpace& exec, const std::string& label, Ranks ranks,
-                   std::vector<Parcel> outgoing, std::vector<Parcel> incoming) {
-  const bool staged = ranks.size() > 1 && !ranks.detail_transport()->takes_device_memory;
-  state_ = std::make_shared<State>(
-      State{std::move(ranks),
-            std::make_shared<Box>(exec, label + "::outbox", std::move(outgoing), staged),
-            std::make_shared<Box>(exec, label + "::inbox", std::move(incoming), staged)});
+                   std::vector<BufferPart> outgoing, std::vector<BufferPart> incoming) {
+  const bool staged = ranks.size() > 1 && !state_of(ranks).takes_device_memory;
+  state_ = std::make_shared<State>(State{
+      std::move(ranks),
+      std::make_shared<Buffer>(exec, label + "::send_buffer", std::move(outgoing), staged),
+      std::make_shared<Buffer>(exec, label + "::receive_buffer", std::move(incoming), staged)});
 }
 
-std::byte* Exchange::outbox() const {
+std::byte* Exchange::send_buffer() const {
   return state_->out->device.data();
 }
 
-std::byte* Exchange::inbox() const {
+std::byte* Exchange::receive_buffer() const {
   return state_->in->device.data();
 }
 
@@ -108,24 +108,24 @@ void Exchange::start(const ExecutionSpace& exec) const {
   if (out->is_staged()) {
     Kokkos::deep_copy(exec, out->pinned, out->device);
   }
-  exec.fence("tercet::exchange"); // also for the last readers of the inbox
-  for (const Parcel& parcel : in->parcels) {
-    ranks.detail_transport()->receive(in->message(parcel, in));
+  exec.fence("tercet::exchange"); // also for the last readers of the receive_buffer
+  for (const BufferPart& part : in->parts) {
+    state_of(ranks).receive(in->message(part, in));
   }
-  for (const Parcel& parcel : out->parcels) {
-    ranks.detail_transport()->send(out->message(parcel, out));
+  for (const BufferPart& part : out->parts) {
+    state_of(ranks).send(out->message(part, out));
   }
 }
 
 void Exchange::poll() const {
   if (state_->ranks.size() > 1) {
-    state_->ranks.detail_transport()->poll();
+    state_of(state_->ranks).poll();
   }
 }
 
 void Exchange::finish(const ExecutionSpace& exec) const {
   if (state_->ranks.size() > 1) {
-    state_->ranks.detail_transport()->wait();
+    state_of(state_->ranks).wait();
   }
   if (state_->in->is_staged()) {
     Kokkos::deep_copy(exec, state_->in->device, state_->in->pinned);

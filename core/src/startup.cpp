@@ -1,5 +1,6 @@
 #include <tercet/core/startup.hpp>
 
+#include <tercet/core/detail/arch/runtime.hpp>
 #include <tercet/core/error.hpp>
 
 #include <strings.h>
@@ -14,7 +15,7 @@
 #include <omp.h>
 #endif
 
-namespace tercet::detail {
+namespace tercet {
 namespace {
 
 constexpr int unlimited = std::numeric_limits<int>::max();
@@ -52,14 +53,11 @@ void check_switches() {
 
 /// The GPUs among which KOKKOS_DEVICE_ID chooses. A build for CPUs ignores that number.
 int visible_gpus() {
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-  int present = 0;
-#if defined(KOKKOS_ENABLE_CUDA)
-  const char* answer = cudaGetErrorString(cudaGetDeviceCount(&present));
-#else
-  const char* answer = hipGetErrorString(hipGetDeviceCount(&present));
-#endif
-  require(present > 0, "this build needs a GPU, but found none: ", answer);
+  const std::optional<int> gpus = detail::count_gpus();
+  if (!gpus) {
+    return unlimited;
+  }
+  const int present = *gpus;
   const char* list = std::getenv("KOKKOS_VISIBLE_DEVICES");
   if (list == nullptr) {
     return present;
@@ -70,9 +68,6 @@ int visible_gpus() {
     integer_in("KOKKOS_VISIBLE_DEVICES", id, 0, present - 1);
   }
   return listed;
-#else
-  return unlimited;
-#endif
 }
 
 } // namespace
@@ -100,4 +95,4 @@ checked_settings([[maybe_unused]] std::optional<int> default_threads) {
   return settings;
 }
 
-} // namespace tercet::detail
+} // namespace tercet

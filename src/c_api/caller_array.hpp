@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tercet/core/pointers.hpp>
+#include <tercet/core/detail/arch/memory.hpp>
 #include <tercet/core/views.hpp>
 
 #include <cstdint>
@@ -15,12 +15,12 @@ class CallerArray {
 public:
   CallerArray(const ExecutionSpace& exec, const char* name, const void* address, Index count)
       : exec_(exec), address_(const_cast<void*>(address)) {
-    detail::require(count >= 0, name, ": expected a length of 0 or more, got ", count);
-    detail::require(address != nullptr || count == 0, name, ": expected an array, got NULL");
+    require(count >= 0, name, ": expected a length of 0 or more, got ", count);
+    require(address != nullptr || count == 0, name, ": expected an array, got NULL");
     on_device_ = count > 0 && detail::in_device_memory(address);
     view_ = on_device_ && reinterpret_cast<std::uintptr_t>(address) % alignof(T) == 0
                 ? View<T*>(static_cast<T*>(address_), count)
-                : detail::allocate<T*>(exec, "tercet::c_api::copy", count);
+                : allocate<T*>(exec, "tercet::c_api::copy", count);
   }
 
   /// The values, for reading or changing.

@@ -84,8 +84,8 @@ const char* tercet_last_error() {
 int tercet_destroy(void* handle) {
   return guarded(__func__, [&] {
     const bool nothing_to_do = handle == nullptr || Kokkos::is_finalized();
-    tercet::detail::require(nothing_to_do || handles().objects.erase(handle) == 1,
-                            "handle: expected a live one, got another address");
+    tercet::require(nothing_to_do || handles().objects.erase(handle) == 1,
+                    "handle: expected a live one, got another address");
   });
 }
 

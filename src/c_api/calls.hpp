@@ -23,7 +23,7 @@ public:
   using Error::Error;
 };
 
-/// Runs a function's body with Kokkos started, waits for it, and turns an exception into a status.
+/// Runs a function's body with Kokkos started, fences, and turns an exception into a status.
 int call(const char* function, const std::function<void(const ExecutionSpace&)>& body) noexcept;
 
 /// Keeps an object until tercet_destroy or the end of Kokkos.
@@ -34,7 +34,7 @@ Object* object_at(const void* handle);
 
 template <class T>
 T* non_null(const char* name, T* pointer) {
-  detail::require(pointer != nullptr, name, ": expected an address, got NULL");
+  require(pointer != nullptr, name, ": expected an address, got NULL");
   return pointer;
 }
 
@@ -51,8 +51,8 @@ void create(const char* name, T** place, Arguments&&... arguments) {
 template <class T>
 T& find(const char* name, const T* handle) {
   T* const object = dynamic_cast<T*>(object_at(handle));
-  detail::require(object != nullptr, name, ": expected a live ", T::name, ", got ",
-                  handle == nullptr ? "NULL" : "another address");
+  require(object != nullptr, name, ": expected a live ", T::name, ", got ",
+          handle == nullptr ? "NULL" : "another address");
   return *object;
 }
 

@@ -31,8 +31,6 @@ extern "C" [[gnu::weak]] GridLibraryConfig grid_library_get_config();
 namespace tercet::cp2k {
 namespace {
 
-using detail::require;
-
 bool is_switched_on(const char* variable) {
   const char* value = std::getenv(variable);
   return value != nullptr && *value != '\0' && std::string_view(value) != "0";

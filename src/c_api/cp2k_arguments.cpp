@@ -8,8 +8,6 @@
 namespace tercet::cp2k {
 namespace {
 
-using detail::require;
-
 void require_arrays(const char* what, int count, std::initializer_list<const void*> arrays) {
   require(count >= 0, "expected at least 0 ", what, ", got ", count);
   require(count == 0 || std::ranges::count(arrays, nullptr) == 0, "expected the arrays of ", count,

@@ -22,9 +22,9 @@ double largest_error(const std::string& name, std::span<const double> got,
   double largest = 0;
   for (std::size_t i = 0; i < std::min(got.size(), expected.size()); ++i) {
     const double error = std::abs(got[i] - expected[i]) / scale;
-    detail::require(error <= tolerance, "validation failed: element ", i, " of ", name, " is ",
-                    got[i], ", but the serial reference has ", expected[i], "; an error of ", error,
-                    ", where ", tolerance, " is allowed");
+    require(error <= tolerance, "validation failed: element ", i, " of ", name, " is ", got[i],
+            ", but the serial reference has ", expected[i], "; an error of ", error, ", where ",
+            tolerance, " is allowed");
     largest = std::max(largest, error);
   }
   return largest;

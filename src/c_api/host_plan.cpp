@@ -1,6 +1,6 @@
 #include "c_api/host_plan.hpp"
 
-#include <tercet/core/launch.hpp>
+#include <tercet/core/detail/launch.hpp>
 #include <tercet/core/views.hpp>
 #include <tercet/grid/collocate.hpp>
 #include <tercet/grid/integrate.hpp>
@@ -13,7 +13,7 @@ namespace {
 using detail::HostSpan;
 
 void require_room(const char* name, std::size_t size, std::size_t needed) {
-  detail::require(size >= needed, name, ": expected at least ", needed, " doubles, got ", size);
+  require(size >= needed, name, ": expected at least ", needed, " doubles, got ", size);
 }
 
 void upload(const ExecutionSpace& exec, const char* name, std::span<const double> from,
@@ -50,7 +50,7 @@ void HostPlan::update(const grid::TaskList& list) {
 }
 
 void HostPlan::reserve_buffers() {
-  const Index matrix_size = detail::on_gpu ? plan_.matrix_size() : 0;
+  const Index matrix_size = detail::Processor::has_own_memory ? plan_.matrix_size() : 0;
   const std::pair<View<double*>*, Index> buffers[] = {{&grids_, plan_.grid_size()},
                                                       {&density_, matrix_size},
                                                       {&matrix_, matrix_size},
@@ -61,7 +61,7 @@ void HostPlan::reserve_buffers() {
     total += buffer.second;
   }
   if (static_cast<Index>(memory_.size()) < total) {
-    memory_ = detail::allocate<double*>(exec_, "tercet::cp2k::buffers", total + total / 32);
+    memory_ = allocate<double*>(exec_, "tercet::cp2k::buffers", total + total / 32);
   }
   double* next = memory_.data();
   for (const auto& [view, size] : buffers) {
@@ -75,7 +75,7 @@ View<double*> HostPlan::level(int number) const {
 }
 
 View<const double*> HostPlan::load_density(std::span<const double> density) const {
-  if (!detail::on_gpu) {
+  if (!detail::Processor::has_own_memory) {
     return in_place("pab_blocks", density, plan_.matrix_size());
   }
   upload(exec_, "pab_blocks", density, density_);
@@ -97,8 +97,9 @@ void HostPlan::integrate(grid::Func func, const std::vector<std::span<const doub
   for (int l = 0; l < std::ssize(potentials); ++l) {
     upload(exec_, "grids", potentials[l], level(l));
   }
-  const View<double*> result =
-      detail::on_gpu ? matrix_ : in_place("hab_blocks", matrix, plan_.matrix_size());
+  const View<double*> result = detail::Processor::has_own_memory
+                                   ? matrix_
+                                   : in_place("hab_blocks", matrix, plan_.matrix_size());
   if (gradient.empty() && virial.empty()) {
     grid::integrate(exec_, plan_, grids_, result, func);
   } else {

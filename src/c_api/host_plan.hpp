@@ -10,7 +10,7 @@
 namespace tercet::cp2k {
 
 /// A plan that is applied to arrays on the host, as CP2K holds them: one for each level, and any of
-/// them longer than needed. Outputs are overwritten to their end, and every call waits.
+/// them longer than needed. Outputs are overwritten to their end, and every call fences.
 class HostPlan {
 public:
   explicit HostPlan(const grid::TaskList& list);

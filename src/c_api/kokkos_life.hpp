@@ -33,12 +33,12 @@ inline void end_kokkos() {
 
 /// Starts Kokkos unless somebody has. Kokkos picks a GPU by the launcher's local rank.
 inline void start_kokkos() {
-  detail::require(!Kokkos::is_finalized(), "Kokkos has already been finalised");
+  require(!Kokkos::is_finalized(), "Kokkos has already been finalised");
 #if defined(KOKKOS_ENABLE_OPENMP)
-  detail::require(omp_get_level() == 0, "expected a call outside OpenMP's parallel regions");
+  require(omp_get_level() == 0, "expected a call outside OpenMP's parallel regions");
 #endif
   if (!Kokkos::is_initialized()) {
-    Kokkos::initialize(detail::checked_settings().set_disable_warnings(true));
+    Kokkos::initialize(checked_settings().set_disable_warnings(true));
     started_kokkos = true;
     std::atexit(end_kokkos);
   }

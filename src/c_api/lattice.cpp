@@ -107,7 +107,7 @@ int tercet_field_dot(const tercet_field* x, const tercet_field* y, double dot[2]
 int tercet_contract(const tercet_field* x, const tercet_field* y, int kind, int t, double* out,
                     int64_t count) {
   return call(__func__, [&](const ExecutionSpace& exec) {
-    tercet::detail::require(count % 16 == 0, "count: expected 16 for each site, got ", count);
+    tercet::require(count % 16 == 0, "count: expected 16 for each site, got ", count);
     lattice::ContractOptions options{static_cast<lattice::Contraction>(kind)};
     if (kind == TERCET_TIME_SLICE) {
       options.t = t;
@@ -123,8 +123,7 @@ int tercet_momenta_create(const int dims[4], int count, const int* momenta, cons
                           tercet_momenta** set) {
   return call(__func__, [&](const ExecutionSpace& exec) {
     non_null("origin", origin);
-    tercet::detail::require(count >= 1 && count <= 1 << 20, "count: expected 1 to 2^20, got ",
-                            count);
+    tercet::require(count >= 1 && count <= 1 << 20, "count: expected 1 to 2^20, got ", count);
     lattice::PlanOptions options{{}, {origin[0], origin[1], origin[2], 0}};
     for (const int* n = non_null("momenta", momenta); n < momenta + 3 * count; n += 3) {
       options.momenta.push_back({n[0], n[1], n[2]});
@@ -183,8 +182,8 @@ int tercet_solve(tercet_solver* solver, const tercet_field* b, tercet_field* x, 
       *residual = result.residual;
     }
     if (!result.converged) {
-      tercet::detail::fail<NotConverged>("the residual is still ", result.residual, " after ",
-                                         result.iterations, " iterations");
+      tercet::fail<NotConverged>("the residual is still ", result.residual, " after ",
+                                 result.iterations, " iterations");
     }
   });
 }

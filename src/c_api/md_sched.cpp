@@ -1,7 +1,7 @@
 #include "c_api/caller_array.hpp"
 #include "c_api/calls.hpp"
 
-#include <tercet/core/launch.hpp>
+#include <tercet/core/detail/launch.hpp>
 #include <tercet/md_sched/nonbonded.hpp>
 #include <tercet/md_sched/order.hpp>
 
@@ -95,10 +95,9 @@ int tercet_pair_list_create(const double cell[9], const int periodic[3], int ato
                             tercet_pair_list** list) {
   return call(__func__, [&](const ExecutionSpace& exec) {
     non_null("periodic", periodic);
-    tercet::detail::require(atoms >= 0, "atoms: expected 0 or more, got ", atoms);
+    tercet::require(atoms >= 0, "atoms: expected 0 or more, got ", atoms);
     const md::Box box(lattice_of(cell), {periodic[0] != 0, periodic[1] != 0, periodic[2] != 0});
-    const auto room =
-        tercet::detail::allocate<double* [3]>(exec, "tercet::c_api::positions", atoms);
+    const auto room = tercet::allocate<double* [3]>(exec, "tercet::c_api::positions", atoms);
     load_positions(exec, positions, room);
     const md::PatchGrid grid =
         md::make_patch_grid(exec, box, room, {.cutoff = cutoff, .skin = skin, .padding = 0});
@@ -129,14 +128,14 @@ int tercet_set_terms(tercet_pair_list* list, const tercet_terms* terms, const do
   return call(__func__, [&](const ExecutionSpace& exec) {
     tercet_pair_list& state = find("list", list);
     const tercet_terms& form = *non_null("terms", terms);
-    tercet::detail::require(type_count >= 1 && type_count <= 4096,
-                            "type_count: expected 1 to 4096, got ", type_count);
+    tercet::require(type_count >= 1 && type_count <= 4096, "type_count: expected 1 to 4096, got ",
+                    type_count);
     const auto on_host = [&]<class T>(const char* name, const T* values, Index count) {
       return tercet::to_host(exec, CallerArray<T>(exec, name, values, count).load());
     };
     const Index atoms = state.positions.extent_int(0);
     const Index entries = Index{type_count} * type_count;
-    state.forces = tercet::detail::allocate<double* [3]>(exec, "tercet::c_api::forces", atoms);
+    state.forces = tercet::allocate<double* [3]>(exec, "tercet::c_api::forces", atoms);
     state.terms = md::Nonbonded(exec,
                                 {on_host("charges", charges, atoms), on_host("types", types, atoms),
                                  on_host("c12", c12, entries), on_host("c6", c6, entries)},
@@ -151,11 +150,11 @@ int tercet_forces(tercet_pair_list* list, const double* positions, int precision
   return call(__func__, [&](const ExecutionSpace& exec) {
     tercet_pair_list& state = find("list", list);
     if (!state.terms) {
-      tercet::detail::fail("list: expected one with terms; call tercet_set_terms");
+      tercet::fail("list: expected one with terms; call tercet_set_terms");
     }
     const md::Nonbonded& terms = *state.terms;
-    tercet::detail::require(precision == TERCET_DOUBLE || precision == TERCET_FLOAT,
-                            "precision: expected TERCET_DOUBLE or TERCET_FLOAT, got ", precision);
+    tercet::require(precision == TERCET_DOUBLE || precision == TERCET_FLOAT,
+                    "precision: expected TERCET_DOUBLE or TERCET_FLOAT, got ", precision);
     const Index atoms = state.positions.extent_int(0);
     const CallerArray<double> array(exec, "forces", forces, 3 * atoms);
     move_atoms(exec, state, positions);

@@ -1,4 +1,4 @@
-#include "cli/shell.hpp"
+#include "cli/shell/shell.hpp"
 
 int main(int argc, char** argv) {
   using namespace tercet::cli;

@@ -1,34 +1,63 @@
-# File formats, included as "io/x.hpp". Of core they use only the headers that need no Kokkos.
-add_library(
-  tercet_io STATIC
-  array.cpp
-  chart.cpp
-  cube.cpp
-  file.cpp
-  grid_task.cpp
-  gro.cpp
-  npy.cpp
-  npz.cpp
-  output_file.cpp
-  pdb.cpp
-  png.cpp
-  slice.cpp
-  structure.cpp
-  text_reader.cpp
-  xml.cpp
-  xyz.cpp)
-target_include_directories(tercet_io PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include")
-target_link_libraries(tercet_io PRIVATE libzip::zip pugixml::pugixml ZLIB::ZLIB)
-tercet_set_host_build_options(tercet_io)
+# The parsers and writers need no Kokkos, so they are a library of their own that a GPU's compiler
+# never sees. An installed one is shared, so that its users need not find libzip, pugixml and zlib.
+if(TERCET_INSTALL)
+  add_library(tercet_formats SHARED)
+else()
+  add_library(tercet_formats STATIC)
+endif()
+target_include_directories(tercet_formats PRIVATE ..
+                           PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>")
+target_compile_features(tercet_formats PUBLIC cxx_std_20)
+target_link_libraries(tercet_formats PRIVATE libzip::zip pugixml::pugixml ZLIB::ZLIB)
+set_target_properties(tercet_formats PROPERTIES SOVERSION ${PROJECT_VERSION})
+tercet_publish(formats)
+if(tercet_gpu STREQUAL "HIP")
+  target_compile_options(tercet_formats PRIVATE -xc++)
+endif()
+target_sources(
+  tercet_formats
+  PRIVATE chemistry/grid_task.cpp
+          common/file.cpp
+          common/output_file.cpp
+          common/text_reader.cpp
+          common/xml.cpp
+          numpy/array.cpp
+          numpy/npy.cpp
+          numpy/npz.cpp
+          structure/gro.cpp
+          structure/pdb.cpp
+          structure/structure.cpp
+          structure/xyz.cpp)
+tercet_add_unit(
+  formats molden
+  chemistry/molden.cpp
+  chemistry/molden_atoms.cpp
+  chemistry/molden_conventions.cpp
+  chemistry/molden_occupations.cpp
+  chemistry/molden_orbitals.cpp
+  chemistry/molden_sections.cpp)
+tercet_add_unit(
+  formats lattice
+  common/input_file.cpp
+  lattice/checksum.cpp
+  lattice/formats/lime.cpp
+  lattice/formats/milc.cpp
+  lattice/formats/nersc.cpp
+  lattice/formats/npy.cpp
+  lattice/formats/openqcd.cpp
+  lattice/formats/scidac.cpp
+  lattice/formats/scidac_writer.cpp
+  lattice/links.cpp
+  lattice/metadata.cpp
+  lattice/reader.cpp
+  lattice/sites.cpp
+  lattice/solutions.cpp
+  lattice/writer.cpp)
 
-# One unit for each family of files, since they share their headers.
-set(molden_sources molden.cpp molden_atoms.cpp molden_conventions.cpp molden_occupations.cpp
-    molden_orbitals.cpp molden_sections.cpp)
-set(lattice_sources binary_file.cpp lattice_checksum.cpp lattice_file.cpp lattice_lime.cpp
-    lattice_lime_writer.cpp lattice_links.cpp lattice_metadata.cpp lattice_milc.cpp
-    lattice_nersc.cpp lattice_npy.cpp lattice_openqcd.cpp lattice_sites.cpp lattice_solutions.cpp
-    lattice_writer.cpp lime.cpp)
-target_sources(tercet_io PRIVATE ${lattice_sources} ${molden_sources})
-set_source_files_properties(${molden_sources} PROPERTIES UNITY_GROUP molden)
-set_source_files_properties(${lattice_sources} PROPERTIES UNITY_GROUP lattice)
-set_target_properties(tercet_io PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+# From the formats to the modules' types.
+tercet_add_library(io)
+tercet_add_unit(io chemistry chemistry/cube.cpp chemistry/orthonormality.cpp chemistry/wavefunction.cpp)
+tercet_add_unit(io fields lattice/read_fields.cpp lattice/write_fields.cpp structure/atoms.cpp)
+target_include_directories(tercet_io PRIVATE ..)
+target_link_libraries(tercet_io PUBLIC tercet_formats Tercet::tercet)
+tercet_link_kokkos_kernels(tercet_io)

@@ -1,7 +1,7 @@
-#include <tercet/core/gpu_traits.hpp>
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/arch/gpu_occupancy.hpp>
+#include <tercet/core/detail/checks.hpp>
+#include <tercet/core/detail/random.hpp>
 #include <tercet/core/version.hpp>
-#include <tercet/core/views.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -22,10 +22,9 @@ void draw(const ExecutionSpace& exec, const View<std::uint64_t*>& bits) {
 } // namespace
 
 TEST_CASE("a failed requirement throws its parts as one sentence") {
-  CHECK_NOTHROW(detail::require(true, "unused"));
-  CHECK_THROWS_AS(detail::require(false, "x"), Error);
-  CHECK_THROWS_WITH(detail::require(false, "n: expected ", 3, ", got ", 2.5),
-                    "n: expected 3, got 2.5");
+  CHECK_NOTHROW(require(true, "unused"));
+  CHECK_THROWS_AS(require(false, "x"), Error);
+  CHECK_THROWS_WITH(require(false, "n: expected ", 3, ", got ", 2.5), "n: expected 3, got 2.5");
 }
 
 TEST_CASE("values survive the trip to the device and back") {
@@ -44,10 +43,10 @@ TEST_CASE("a strided View is not copied as if it were contiguous") {
 
 TEST_CASE("an impossible allocation is an error that states the size") {
   const ExecutionSpace exec;
-  CHECK_THROWS_WITH(detail::allocate<double*>(exec, "huge", Index{1} << 56),
+  CHECK_THROWS_WITH(allocate<double*>(exec, "huge", Index{1} << 56),
                     "huge: out of memory; cannot allocate 576460752303423488 bytes");
-  CHECK_THROWS_AS(detail::allocate<double**>(exec, "wraps", Index{1} << 40, Index{1} << 40), Error);
-  CHECK_THROWS_AS(detail::allocate<double*>(exec, "negative", -1), Error);
+  CHECK_THROWS_AS(allocate<double**>(exec, "wraps", Index{1} << 40, Index{1} << 40), Error);
+  CHECK_THROWS_AS(allocate<double*>(exec, "negative", -1), Error);
 }
 
 TEST_CASE("an allocation that fails for another reason is not called out of memory") {
@@ -97,7 +96,7 @@ TEST_CASE("info names the backend and the vector width that the compiler targets
   const Info build = info();
   CHECK(build.backend == ExecutionSpace::name());
   CHECK_FALSE(build.device.empty());
-  if (detail::on_gpu) {
+  if (detail::Processor::has_warps) {
     CHECK((build.simd_width == 32 || build.simd_width == 64));
   } else {
 #if defined(__AVX512F__)

@@ -1,5 +1,5 @@
-#include <tercet/core/radix_sort.hpp>
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/radix_sort.hpp>
+#include <tercet/core/detail/random.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 
@@ -54,9 +54,9 @@ void check_sizes() {
 } // namespace
 
 TEST_CASE("the radix sort equals std::stable_sort under both schedules") {
-  check_sizes<std::uint32_t, detail::on_gpu>();
-  check_sizes<std::uint64_t, detail::on_gpu>();
-  check_sizes<std::uint64_t, !detail::on_gpu>();
+  check_sizes<std::uint32_t, detail::Processor::has_warps>();
+  check_sizes<std::uint64_t, detail::Processor::has_warps>();
+  check_sizes<std::uint64_t, !detail::Processor::has_warps>();
 }
 
 TEST_CASE("the radix sort handles more tiles than a team has threads") {

@@ -17,6 +17,7 @@ foreach(page IN LISTS pages)
   endwhile()
 endforeach()
 
-tercet_add_test(docs SOURCES docs_test.cpp LIBRARIES Tercet::tercet)
+tercet_add_test(docs SOURCES docs_test.cpp LIBRARIES Tercet::io)
+target_compile_definitions(test_docs PRIVATE TERCET_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
 target_include_directories(test_docs PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(test_docs PRIVATE -O1)

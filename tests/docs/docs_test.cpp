@@ -1,9 +1,11 @@
 // Runs the code of the manual, with the variables that its text takes for granted.
 
+#include "support/files.hpp"
+
 #include <tercet/grid.hpp>
+#include <tercet/io.hpp>
 #include <tercet/lattice.hpp>
-#include <tercet/md_sched/nonbonded.hpp>
-#include <tercet/md_sched/order.hpp>
+#include <tercet/md_sched.hpp>
 
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -99,6 +101,25 @@ TEST_CASE("spectrum.md") {
   const int colour = 2;
 #include "spectrum_1.inc"
   CHECK(result.converged);
+}
+
+TEST_CASE("io.md") {
+  namespace grid = tercet::grid;
+  namespace io = tercet::io;
+  const tercet::ExecutionSpace exec;
+  const tercet::test::ScratchFolder folder;
+  const std::string gauge_file = folder.path("links.nersc");
+  const std::string propagator_file = folder.path("quark.lime");
+  io::write_gauge_field(exec, gauge_file, lattice::random_gauge_field(exec, {2, 2, 2, 4}, 0.2, 1));
+#include "io_1.inc"
+  const lattice::Propagator stored = io::read_propagator(exec, propagator_file);
+  CHECK(two_point_functions(exec, plan, stored, stored).at_rest(15) == pion);
+
+  const std::string molden_file = TERCET_EXAMPLES_DIR "/hydrogen.molden";
+  const std::string cube_file = folder.path("density.cube");
+#include "io_2.inc"
+  CHECK(sum_of(density.values) * grid::determinant(box.steps) == Approx(2));
+  CHECK(io::read_file(cube_file).starts_with("Density"));
 }
 
 TEST_CASE("mpi.md") {

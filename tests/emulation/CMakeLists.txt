@@ -1,9 +1,11 @@
 # The target gpu_schedules compiles the modules and their kernel tests again, with warps of 32 and of
 # 64 threads emulated on the CPU, and runs them.
 
-set(grid_tests kernel_test.cpp)
-set(lattice_tests blas_test.cpp contract_test.cpp convert_test.cpp correlator_test.cpp dirac_test.cpp)
-set(md_sched_tests cell_test.cpp exclusion_test.cpp forces_test.cpp list_test.cpp)
+set(grid_tests collocate_integrate/kernel_test.cpp)
+set(lattice_tests blas/blas_test.cpp contract/contract_test.cpp dirac/dirac_test.cpp field/convert_test.cpp
+                  hadrons/correlator_test.cpp)
+set(md_sched_tests forces/forces_test.cpp forces/streaming_test.cpp pair_list/cell_test.cpp
+                   pair_list/exclusion_test.cpp pair_list/list_test.cpp)
 
 add_custom_target(gpu_schedules)
 foreach(module IN ITEMS grid lattice md_sched)

@@ -79,7 +79,7 @@ void run_warp(void* scratch, std::size_t bytes, const std::function<void()>& thr
   }
 }
 
-int rank() {
+int lane() {
   return fibers->current;
 }
 

@@ -12,15 +12,15 @@ namespace tercet::detail::emulation {
 /// Fills the scratch memory with NaN, and calls `thread` once in each fiber.
 void run_warp(void* scratch, std::size_t bytes, const std::function<void()>& thread);
 
-int rank();
+int lane();
 
-/// Offers a word, and waits for the others. Returns all words; 0 from a thread that has ended.
+/// Offers a word, and fences for the others. Returns all words; 0 from a thread that has ended.
 const std::uint64_t* meet(std::uint64_t word);
 
 std::uint64_t ballot(bool vote);
 
 template <class T>
-T from(T value, int source) {
+T shuffle(T value, int source) {
   static_assert(sizeof(T) <= sizeof(std::uint64_t));
   std::uint64_t word = 0;
   std::memcpy(&word, &value, sizeof(T));

@@ -1,8 +1,8 @@
 // A user's program, compiled and linked with fast math. It checks all three modules, and the code
 // that their headers put into its own kernels. Its checks of NaN read the bits.
 
-#include <tercet/core/lanes.hpp>
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/arch/simd.hpp>
+#include <tercet/core/detail/random.hpp>
 #include <tercet/core/views.hpp>
 #include <tercet/grid.hpp>
 #include <tercet/grid/reference.hpp>

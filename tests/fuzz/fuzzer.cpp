@@ -2,7 +2,7 @@
 // seeds into the first folder among its arguments.
 
 #include "fuzz/parsers.hpp"
-#include "io/file.hpp"
+#include <tercet/io/file.hpp>
 
 #include <tercet/core/error.hpp>
 

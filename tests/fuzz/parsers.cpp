@@ -1,12 +1,12 @@
 #include "fuzz/parsers.hpp"
 
-#include "io/grid_task.hpp"
-#include "io/lattice_file.hpp"
-#include "io/molden_conventions.hpp"
-#include "io/molden_occupations.hpp"
-#include "io/npy.hpp"
-#include "io/npz.hpp"
+#include "io/chemistry/molden_conventions.hpp"
+#include "io/chemistry/molden_occupations.hpp"
 #include "support/files.hpp"
+#include <tercet/io/grid_task.hpp>
+#include <tercet/io/lattice_file.hpp>
+#include <tercet/io/npy.hpp>
+#include <tercet/io/npz.hpp>
 
 #include <tercet/core/error.hpp>
 

@@ -1,12 +1,12 @@
 // Small, valid files of every format: from Tercet's writers where it has one.
 
 #include "fuzz/parsers.hpp"
-#include "io/lattice_formats.hpp"
-#include "io/lime.hpp"
-#include "io/npy.hpp"
+#include "io/lattice/formats/formats.hpp"
+#include "io/lattice/formats/lime.hpp"
 #include "support/archive.hpp"
 #include "support/files.hpp"
 #include "support/task_sample.hpp"
+#include <tercet/io/npy.hpp>
 
 namespace tercet::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/random.hpp>
 #include <tercet/grid.hpp>
 #include <tercet/grid/reference.hpp>
 

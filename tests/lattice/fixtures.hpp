@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/random.hpp>
 #include <tercet/lattice.hpp>
 #include <tercet/lattice/reference.hpp>
 
@@ -71,7 +71,7 @@ inline Field random_field(const Geometry& geometry, std::uint64_t seed,
 }
 
 /// What a field holds, by default in lexicographic order, with zeros at the sites that it lacks.
-inline Numbers numbers_of(const Field& field, const ArrayOptions& options = {}) {
+inline Numbers numbers_of(const ConstField& field, const ArrayOptions& options = {}) {
   const ExecutionSpace exec;
   const View<Complex*> numbers("numbers", 3 * field.spins() * field.geometry().volume());
   export_field(exec, field, numbers, options);

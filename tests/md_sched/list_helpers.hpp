@@ -2,7 +2,7 @@
 
 #include "helpers.hpp"
 
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/random.hpp>
 #include <tercet/md_sched/reference.hpp>
 
 #include <algorithm>

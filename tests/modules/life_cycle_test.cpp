@@ -16,7 +16,7 @@ using Results = std::vector<double>;
 
 template <class DataType, class... Extents>
 View<DataType> room(const ExecutionSpace& exec, Extents... extents) {
-  return detail::allocate<DataType>(exec, "tercet::test", extents...);
+  return allocate<DataType>(exec, "tercet::test", extents...);
 }
 
 template <class ViewType>

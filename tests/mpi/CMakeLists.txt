@@ -1,6 +1,6 @@
-add_executable(test_mpi main.cpp grid_test.cpp lattice_test.cpp md_test.cpp ranks_test.cpp)
+add_executable(test_mpi main.cpp grid_test.cpp io_test.cpp lattice_test.cpp md_test.cpp ranks_test.cpp)
 target_include_directories(test_mpi PRIVATE "${PROJECT_SOURCE_DIR}/grid/src")
-target_link_libraries(test_mpi PRIVATE Tercet::mpi Tercet::tercet tercet_test_support)
+target_link_libraries(test_mpi PRIVATE Tercet::mpi Tercet::io tercet_test_support)
 add_executable(test_mpi_program program_test.cpp)
 target_link_libraries(test_mpi_program PRIVATE tercet_test_main)
 target_compile_definitions(test_mpi_program PRIVATE TERCET_MPIEXEC="${MPIEXEC_EXECUTABLE}")

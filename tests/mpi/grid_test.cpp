@@ -1,4 +1,4 @@
-#include "detail/sharing.hpp"
+#include "distributed/sharing.hpp"
 #include "grid/fixtures.hpp"
 #include "world.hpp"
 

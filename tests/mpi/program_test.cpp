@@ -1,13 +1,13 @@
 // `mpirun -n N tercet ...` beside the program alone.
 
-#include "io/lattice_file.hpp"
-#include "io/npy.hpp"
 #include "support/archive.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 #include "support/task_sample.hpp"
+#include <tercet/io/lattice_file.hpp>
+#include <tercet/io/npy.hpp>
 
-#include <tercet/core/random.hpp>
+#include <tercet/core/detail/random.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

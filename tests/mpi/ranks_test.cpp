@@ -1,8 +1,8 @@
 #include "support/listener.hpp"
 #include "world.hpp"
 
+#include <tercet/core/detail/exchange.hpp>
 #include <tercet/core/error.hpp>
-#include <tercet/core/exchange.hpp>
 #include <tercet/core/views.hpp>
 
 #include <catch2/catch_test_macros.hpp>
@@ -58,7 +58,7 @@ TEST_CASE("an error on one rank reaches all, wherever they wait, and they stay u
     for (int culprit = 0; culprit < n; ++culprit) {
       const auto work = [&] {
         static_cast<void>(ranks.sum(1));
-        detail::require(ranks.rank() != culprit, "the disk is full");
+        require(ranks.rank() != culprit, "the disk is full");
         wait();
       };
       CHECK_THROWS_WITH(ranks.together(work),
@@ -70,7 +70,7 @@ TEST_CASE("an error on one rank reaches all, wherever they wait, and they stay u
       CHECK(ranks.sum(1) == n);
     }
   }
-  CHECK_THROWS_WITH(ranks.together([] { detail::fail("all at once"); }), "all at once");
+  CHECK_THROWS_WITH(ranks.together([] { fail("all at once"); }), "all at once");
 }
 
 TEST_CASE("lack of memory on one rank keeps its type on all, and other errors do not take it") {
@@ -82,11 +82,10 @@ TEST_CASE("lack of memory on one rank keeps its type on all, and other errors do
       }
     });
   };
-  CHECK_THROWS_AS(
-      on_last([] { detail::allocate<double*>(ExecutionSpace(), "huge", Index{1} << 56); }),
-      OutOfMemory);
+  CHECK_THROWS_AS(on_last([] { allocate<double*>(ExecutionSpace(), "huge", Index{1} << 56); }),
+                  OutOfMemory);
   try {
-    on_last([] { detail::fail("the disk is full"); });
+    on_last([] { fail("the disk is full"); });
     FAIL("nothing was thrown");
   } catch (const Error& error) {
     CHECK(dynamic_cast<const OutOfMemory*>(&error) == nullptr);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Everything in the grid module but the serial reference.
+/// @file
+/// Everything in the grid module but the serial reference.
 
 #include <tercet/core/views.hpp>
 #include <tercet/grid/bounds.hpp>
@@ -9,4 +10,5 @@
 #include <tercet/grid/plan.hpp>
 #include <tercet/grid/polynomial.hpp>
 #include <tercet/grid/product.hpp>
+#include <tercet/grid/sample.hpp>
 #include <tercet/grid/system.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
-// Everything in the lattice module but the serial reference.
+/// @file
+/// Everything in the lattice module but the serial reference.
 
 #include <tercet/core/views.hpp>
 #include <tercet/lattice/accessor.hpp>
@@ -8,7 +9,9 @@
 #include <tercet/lattice/contract.hpp>
 #include <tercet/lattice/convert.hpp>
 #include <tercet/lattice/correlators.hpp>
-#include <tercet/lattice/meson_fields.hpp>
+#include <tercet/lattice/hadrons/meson_fields.hpp>
+#include <tercet/lattice/hadrons/quarks.hpp>
+#include <tercet/lattice/hadrons/two_point.hpp>
 #include <tercet/lattice/slices.hpp>
 #include <tercet/lattice/solver.hpp>
 #include <tercet/lattice/source.hpp>

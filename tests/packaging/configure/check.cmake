@@ -11,7 +11,7 @@ string(COMPARE EQUAL ${HOST_BACKEND} SERIAL without_openmp)
 macro(configure_afresh source status pattern)
   file(REMOVE_RECURSE "${WORK}/build")
   configure("${source}" ${status} "${pattern}" -DTERCET_BUILD_PROGRAM=OFF -DTERCET_BUILD_TESTS=OFF
-            -DTERCET_BUILD_EXAMPLES=OFF -DTERCET_MPI=OFF
+            -DTERCET_BUILD_EXAMPLES=OFF -DTERCET_BUILD_IO=OFF -DTERCET_MPI=OFF
             -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=${without_openmp}
             "-DFETCHCONTENT_SOURCE_DIR_KOKKOS=${CMAKE_CURRENT_LIST_DIR}/kokkos"
             "-DFETCHCONTENT_SOURCE_DIR_KOKKOSKERNELS=${CMAKE_CURRENT_LIST_DIR}/kokkos_kernels" ${ARGN})
@@ -23,7 +23,7 @@ configure_afresh("${tercet}" 0 "Backends: ${HOST_BACKEND}[.].*${kernels}[.]")
 configure("${tercet}" 0 "Backends: ${HOST_BACKEND}[.].*${kernels}[.]")
 configure("${tercet}" 0 "${kernels} ENABLE_TPL_CUSPARSE[.]" -DKokkosKernels_ENABLE_TPL_CUSPARSE=ON)
 
-# Only lattice links Kokkos Kernels, and Kokkos' macros are left to Kokkos.
+# Of the modules, only lattice links Kokkos Kernels, and Kokkos' macros are left to Kokkos.
 file(STRINGS "${WORK}/build/compile_commands.json" commands REGEX "\"command\"")
 expect_absent("KOKKOS_ARCH" "the compile commands" "${commands}")
 list(FILTER commands EXCLUDE REGEX "tercet_lattice[.]dir")

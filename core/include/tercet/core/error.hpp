@@ -2,6 +2,7 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <string>
 
 namespace tercet {
 
@@ -17,9 +18,8 @@ public:
   using Error::Error;
 };
 
-namespace detail {
-
-/// Throws an Error whose text is the parts, streamed one after the other.
+/// Throws an Error, or another `Kind` of exception, whose text is the parts streamed one after the
+/// other.
 template <class Kind = Error, class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
   std::ostringstream text;
@@ -27,7 +27,7 @@ template <class Kind = Error, class... Parts>
   throw Kind(text.str());
 }
 
-/// A host check that stays on in release builds.
+/// A host check that stays on in release builds: calls `fail` unless the condition holds.
 template <class... Parts>
 void require(bool condition, const Parts&... parts) {
   if (!condition) [[unlikely]] {
@@ -35,12 +35,17 @@ void require(bool condition, const Parts&... parts) {
   }
 }
 
-/// Checks that a value is one of the enumerators from the first to `last`.
-template <class Enum>
-void require_enumerator(const char* name, Enum value, Enum last, const char* choices) {
-  require(value >= Enum{} && value <= last, name, ": expected ", choices, ", got ",
-          static_cast<int>(value));
+/// Returns work(). If that throws an Error, puts `name` before its text, such as that of the file
+/// which the work was about. OutOfMemory passes as it is.
+template <class Work>
+auto about(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const Error& error) {
+    fail(name, ": ", error.what());
+  }
 }
 
-} // namespace detail
 } // namespace tercet

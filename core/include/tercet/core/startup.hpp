@@ -1,17 +1,16 @@
 #pragma once
 
-// For the parts of Tercet that start Kokkos themselves: the program, the C libraries and
-// mpi::kokkos_settings.
-
 #include <Kokkos_Core.hpp>
 
 #include <optional>
 
-namespace tercet::detail {
+namespace tercet {
 
-/// Settings with which Kokkos starts safely. Kokkos aborts on an environment variable that it
-/// cannot use and on a machine without a GPU, so this throws an Error for those first. Unless the
-/// user has set a number of threads, it is `default_threads`, or else OpenMP's own default.
+/// Settings for Kokkos::initialize, after the checks whose failure would make Kokkos abort.
+/// @param default_threads The number of threads unless the user has set one. By default it is
+///   OpenMP's own.
+/// @throws Error for an environment variable that Kokkos cannot use, or if a GPU build finds no
+/// GPU.
 Kokkos::InitializationSettings checked_settings(std::optional<int> default_threads = std::nullopt);
 
-} // namespace tercet::detail
+} // namespace tercet

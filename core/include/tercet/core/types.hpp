@@ -1,12 +1,27 @@
 #pragma once
 
+/// @file
+/// The types of every interface, and the rules that all calls follow.
+///
+/// - **Instances.** A call takes an execution space instance, `exec`, first. It enqueues its
+/// kernels
+///   and copies there and returns. A call that also fences `exec` says so.
+/// - **Plans.** A plan checks its input once, and owns tables and workspace. Like a View it is a
+///   handle: copies share it, and calls take it by const reference. Calls on one plan take turns,
+///   so if another instance has unfinished work in it, the call first fences all instances.
+/// - **Ranks.** A plan spans ranks if its constructor gets them right after `exec`: as Ranks where
+///   each rank holds all the data, or within the module's `Partition` where the data is cut.
+/// - **Errors.** A bad argument throws an Error before any output is written.
+
+#include <tercet/core/config.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
 
 namespace tercet {
 
-/// The backend that Tercet's kernels are compiled for. Every call takes an instance of it first.
+/// The backend that Tercet's kernels are compiled for.
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 
 /// Where the kernels' data lives.
@@ -15,7 +30,8 @@ using MemorySpace = ExecutionSpace::memory_space;
 /// Sizes and offsets.
 using Index = std::int64_t;
 
-/// The View type of every interface: the first index runs fastest, on all backends.
+/// The Views that Tercet allocates: the first index runs fastest, on all backends. Calls also take
+/// your own; see AnyView.
 template <class DataType>
 using View = Kokkos::View<DataType, Kokkos::LayoutLeft, MemorySpace>;
 

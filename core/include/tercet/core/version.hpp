@@ -1,11 +1,14 @@
 #pragma once
 
+#include <tercet/core/config.hpp>
+
 #include <string>
 #include <string_view>
 
 namespace tercet {
 
-/// Tercet's version, as major.minor.patch.
+/// The version of the library that is linked, as major.minor.patch. config.hpp has that of the
+/// headers.
 std::string_view version();
 
 /// What this build of Tercet runs on.

@@ -26,6 +26,8 @@ int function_count(const Basis& basis);
 /// A contracted shell of 2l + 1 real solid harmonics, in the order m = -l ... l and without the
 /// Condon-Shortley sign. `weights` multiply normalised primitives, as basis set libraries list
 /// them, and each function is normalised to 1.
+/// @param exponents In 1/bohr^2, one for each weight.
+/// @throws Error if l is out of range, an exponent is not positive, or the sizes differ.
 ShellSet spherical_shell(int l, const std::vector<double>& exponents,
                          const std::vector<double>& weights);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tercet/core/strict_math.hpp>
+#include <tercet/core/detail/arch/strict_math.hpp>
 #include <tercet/grid/cell.hpp>
 
 namespace tercet::grid {

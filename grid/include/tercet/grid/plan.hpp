@@ -11,37 +11,34 @@
 
 namespace tercet::grid {
 
-class Plan;
-
 namespace detail {
 struct PlanData;
-PlanData& data_of(const Plan& plan);
 } // namespace detail
 
-/// A task list, sorted for the kernels, with all the memory that they need. It serves one
-/// execution space instance at a time, and must be destroyed before Kokkos is finalised.
+/// A task list, sorted for the kernels, with all the memory that they need. It must be destroyed
+/// before Kokkos is finalised. types.hpp has the rules of all plans.
 class Plan {
 public:
-  /// Copies what it needs of the list.
+  /// Copies what it needs of the list, and fences `exec`.
+  /// @throws Error that names the first entry of the list that is out of range or not finite.
   Plan(const ExecutionSpace& exec, const TaskList& list);
 
-  /// Collective, for the same list on all ranks, which share its tasks by estimated cost. `update`,
-  /// `collocate` and `integrate` are then collective and wait: each rank gives the whole input, and
-  /// receives the whole result.
+  /// Collective. The ranks share the tasks by estimated cost. `update`, `collocate` and `integrate`
+  /// are then collective and fence `exec`: each rank gives the whole input, and receives the whole
+  /// result.
+  /// @param list The same on all ranks.
   Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list);
 
   /// The plan of find_tasks(system, resolution).
   Plan(const ExecutionSpace& exec, const System& system, const Resolution& resolution);
 
-  Plan(Plan&& other) noexcept;            ///< Leaves `other` fit only to be assigned or updated.
-  Plan& operator=(Plan&& other) noexcept; ///< Leaves `other` fit only to be assigned or updated.
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
-  ~Plan();
-
   /// Replaces the list, as after the atoms have moved, and keeps all memory that is large enough.
-  /// If the list is refused, the plan stays as it was.
+  /// Copies of the plan see the new list too. Fences `exec`.
+  /// @throws Error as the constructor does. The plan then stays as it was.
   void update(const ExecutionSpace& exec, const TaskList& list);
+
+  /// The processes that share the tasks.
+  [[nodiscard]] const Ranks& ranks() const;
 
   /// The length of a matrix.
   [[nodiscard]] Index matrix_size() const;
@@ -68,15 +65,17 @@ public:
   [[nodiscard]] Index bytes() const;
 
 private:
-  friend detail::PlanData& detail::data_of(const Plan& plan);
-  std::unique_ptr<detail::PlanData> data_;
+  friend tercet::detail::Access;
+  std::shared_ptr<detail::PlanData> state_;
 };
 
 /// Copies the plan's blocks out of a square matrix over all basis functions, whose entry (m, n) is
 /// at m + order * n. Only blocks on and above the diagonal are read.
+/// @throws Error unless `dense` has order^2 entries.
 std::vector<double> pack_matrix(const Plan& plan, std::span<const double> dense);
 
 /// The symmetric square matrix that has these blocks; blocks of one pair of atoms are added.
+/// @throws Error unless `blocks` has plan.matrix_size() entries.
 std::vector<double> unpack_matrix(const Plan& plan, std::span<const double> blocks);
 
 } // namespace tercet::grid

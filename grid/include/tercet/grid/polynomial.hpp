@@ -3,7 +3,7 @@
 // Polynomials are arrays of coefficients in the monomial order of orbital.hpp. A pair matrix holds
 // one coefficient for each product a * b of two monomials, at [a + cartesian_count(la) * b].
 
-#include <tercet/core/unroll.hpp>
+#include <tercet/core/detail/arch/compiler.hpp>
 #include <tercet/grid/orbital.hpp>
 
 #include <type_traits>

@@ -1,9 +1,10 @@
 #pragma once
 
-// One product of two primitive shells, without a basis or a plan. Each call builds a plan and waits
-// for its result, so many products are far faster as a task list.
+/// @file
+/// One product of two primitive shells, without a basis or a plan. Each call builds a plan and
+/// fences `exec`, so many products are far faster as a task list.
 
-#include <tercet/core/types.hpp>
+#include <tercet/core/any_view.hpp>
 #include <tercet/grid/func.hpp>
 #include <tercet/grid/task.hpp>
 
@@ -33,8 +34,10 @@ struct PrimitivePair {
 };
 
 /// Overwrites `grid`, which holds level.size() values, with sum_ab coefficients[a, b] func(a, b).
+/// @param coefficients The pair matrix, in host memory.
+/// @throws Error for a wrong size, or for a pair or level that a Plan would refuse.
 void collocate_product(const ExecutionSpace& exec, const Level& level, const PrimitivePair& pair,
-                       std::span<const double> coefficients, const View<double*>& grid,
+                       std::span<const double> coefficients, const AnyView<double*>& grid,
                        Func func = Func::density);
 
 /// The results of integrate_product.
@@ -47,8 +50,12 @@ struct ProductIntegrals {
 
 /// Integrates a potential. The derivatives are zero unless coefficients are given, which needs the
 /// func density or tau.
+/// @param potential Holds level.size() values.
+/// @param coefficients Empty, or the pair matrix in host memory.
+/// @throws Error as collocate_product does.
 ProductIntegrals integrate_product(const ExecutionSpace& exec, const Level& level,
-                                   const PrimitivePair& pair, const View<const double*>& potential,
+                                   const PrimitivePair& pair,
+                                   const AnyView<const double*>& potential,
                                    std::span<const double> coefficients = {},
                                    Func func = Func::density);
 

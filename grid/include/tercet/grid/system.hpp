@@ -26,16 +26,20 @@ struct Resolution {
 
 /// Chooses grids for a periodic system, the finest first, and puts each product that reaches `eps`
 /// on the coarsest one that resolves it. A pair of atoms gets one block for all its images.
+/// @throws Error for a system without a cell, or a resolution that is out of range or too fine.
 TaskList find_tasks(const System& system, const Resolution& resolution);
 
 /// Finds the products that reach `eps`, all on the one given grid. It must be periodic with the
 /// system's cell, or open if there is none.
+/// @param eps A product ends where it falls below this.
+/// @throws Error if the level does not match the cell.
 TaskList find_tasks(const System& system, const Level& level, double eps);
 
 /// The number of basis functions, which are numbered atom after atom.
 int function_count(const System& system);
 
 /// The analytic overlap matrix of the basis functions, summed over periodic images.
+/// @return The square matrix, of the order function_count(system).
 std::vector<double> overlap_matrix(const System& system);
 
 } // namespace tercet::grid

@@ -37,9 +37,11 @@ struct Level {
 };
 
 /// A whole periodic grid that divides the cell's edges into `points` steps.
+/// @throws Error unless the edges span a volume and there is a point along each.
 Level periodic_level(const Mat3& cell, const Int3& points);
 
 /// A grid with open boundaries whose first point is the origin.
+/// @throws Error unless the steps span a volume.
 Level open_level(const Mat3& step, const Int3& points);
 
 /// One side of a task: an exponent of a shell set of an atom.

@@ -50,19 +50,29 @@ class SpinorAccessor {
 
   using Vector = detail::Vector<Stored, Width>;
   static constexpr unsigned traits =
-      Kokkos::Unmanaged | (std::is_const_v<Storage> && detail::on_gpu ? Kokkos::RandomAccess : 0);
+      Kokkos::Unmanaged |
+      (std::is_const_v<Storage> && detail::Processor::has_read_only_cache ? Kokkos::RandomAccess
+                                                                          : 0);
   using Vectors =
       Kokkos::View<const Vector*, Kokkos::LayoutLeft, MemorySpace, Kokkos::MemoryTraits<traits>>;
 
 public:
-  /// Shares the field's data. Throws an Error if its vector width is not Width.
-  explicit SpinorAccessor(const SpinorField<Stored, Spins>& field)
+  /// Shares the data of any field, such as a column of a propagator.
+  /// @throws Error unless it has this storage type, spin count and vector width.
+  explicit SpinorAccessor(const FieldOf<Storage>& field)
       : vectors_(reinterpret_cast<const Vector*>(field.bytes().data()),
                  field.bytes().size() / sizeof(Vector)),
-        blocks_(field.detail_blocks()) {
-    detail::require(field.vector_width() == Width, "field: expected the accessor's vector width, ",
-                    Width, ", got ", field.vector_width());
+        blocks_(detail::state_of(field)) {
+    field.require_type(precision_of<Stored>, Spins);
+    require(field.vector_width() == Width, "field: expected the accessor's vector width, ", Width,
+            ", got ", field.vector_width());
   }
+
+  /// A field whose type states another storage or spin count does not compile.
+  template <
+      class Other, int OtherSpins,
+      std::enable_if_t<!std::is_same_v<const Other, const Storage> || OtherSpins != Spins, int> = 0>
+  explicit SpinorAccessor(const SpinorField<Other, OtherSpins>& field) = delete;
 
   /// The value at a site.
   KOKKOS_FORCEINLINE_FUNCTION Spinor<Real, Spins> load(Site site) const {

@@ -29,32 +29,46 @@ struct ContractOptions {
   std::optional<int> t = std::nullopt;   ///< The slice: needed by `time_slice`, refused otherwise.
 };
 
-/// The output of `contract`: `out(lex, channel)`, with lex fastest, ready for an FFT.
+/// An output for `contract` with lex fastest, ready for an FFT: `out(lex, channel)`.
 template <SpinorStorage Storage>
 using ContractionView = View<Kokkos::complex<RealOf<Storage>>* [16]>;
 
-/// Contracts the colours of two four-spin fields with the same geometry, sites and basis, computing
-/// in the precision of `out`. Their storage may differ, and x may be y.
+namespace detail {
+
+template <class Real>
+void contract_to_columns(const ExecutionSpace& exec, const ConstField& x, const ConstField& y,
+                         const AnyView<Kokkos::complex<Real>* [16]>& out,
+                         const ContractOptions& options);
+
+template <class Real>
+void contract_to_sites(const ExecutionSpace& exec, const ConstField& x, const ConstField& y,
+                       const AnyView<Kokkos::complex<Real>*>& out, const ContractOptions& options);
+
+} // namespace detail
+
+/// Contracts the colours of two fields at each site. It only enqueues, and allocates nothing.
 ///
-/// `out` has one row per site of the lattice, or of the slice for `time_slice`. Fields of one
-/// parity update only their own rows, as QUDA 0.9 does. That touches every other number, so on
-/// a GPU one parity takes as long as the whole lattice.
-void contract(const ExecutionSpace& exec, const Field& x, const Field& y,
-              const ContractionView<double>& out, const ContractOptions& options = {});
+/// Fields of one parity update only their own rows, as QUDA 0.9 does. That touches every other
+/// number, so on a GPU one parity takes as long as the whole lattice.
+/// @param x,y Four-spin fields with the same geometry, sites and basis. Their storage may differ,
+///   and x may be y.
+/// @param out A View of `Kokkos::complex` doubles or floats, indexed (lex, channel), with a row for
+///   each site of the lattice, or of the slice for `time_slice`. The call computes in its
+///   precision.
+/// @throws Error if the fields differ in those respects, if `out` has other extents or overlaps
+///   them, or if the options' slice is missing or out of range.
+template <class Out>
+void contract(const ExecutionSpace& exec, const ConstField& x, const ConstField& y, const Out& out,
+              const ContractOptions& options = {}) {
+  detail::contract_to_columns<detail::RealIn<Out>>(exec, x, y, out, options);
+}
 
-/// The same in single precision.
-void contract(const ExecutionSpace& exec, const Field& x, const Field& y,
-              const ContractionView<float>& out, const ContractOptions& options = {});
-
-/// The same for four spins or one, into the order of QUDA 2024: [parity][cb][channel]. `out` holds
-/// just the sites that are contracted.
-void contract_by_parity(const ExecutionSpace& exec, const Field& x, const Field& y,
-                        const View<Kokkos::complex<double>*>& out,
-                        const ContractOptions& options = {});
-
-/// The same in single precision.
-void contract_by_parity(const ExecutionSpace& exec, const Field& x, const Field& y,
-                        const View<Kokkos::complex<float>*>& out,
-                        const ContractOptions& options = {});
+/// The same for four spins or one, into the order of QUDA 2024.
+/// @param out A View of rank 1, [parity][cb][channel], of just the sites that are contracted.
+template <class Out>
+void contract_by_parity(const ExecutionSpace& exec, const ConstField& x, const ConstField& y,
+                        const Out& out, const ContractOptions& options = {}) {
+  detail::contract_to_sites<detail::RealIn<Out>>(exec, x, y, out, options);
+}
 
 } // namespace tercet::lattice

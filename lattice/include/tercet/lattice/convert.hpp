@@ -4,9 +4,13 @@
 
 namespace tercet::lattice {
 
-/// Copies a field into one with the same geometry, sites and spins. Precision, layout and vector
-/// width may differ, and if the bases do, the spins are rotated.
-void convert(const ExecutionSpace& exec, const Field& source, const Field& destination,
+/// Copies a field into another, and rotates the spins if their bases differ. It only enqueues.
+/// @param destination Has the geometry, sites and spins of `source`. Its precision, layout and
+/// vector
+///   width may differ.
+/// @param rounding Matters only for fixed point.
+/// @throws Error if the fields differ in those respects, or overlap without being the same.
+void convert(const ExecutionSpace& exec, const ConstField& source, const Field& destination,
              Rounding rounding = Rounding::nearest);
 
 /// The orders in which other codes keep a field. Indices are listed from slowest to fastest.
@@ -25,44 +29,54 @@ struct ArrayOptions {
   std::optional<Basis> basis = std::nullopt; ///< The array's basis, if it is not the field's.
 };
 
-/// Fills a field from an array that covers the lattice, computing in the array's precision. A field
-/// of one parity takes its own sites. Except in lexicographic order, the array may also hold that
-/// parity alone.
-void import_field(const ExecutionSpace& exec, const View<const Kokkos::complex<double>*>& source,
-                  const Field& field, const ArrayOptions& options = {});
+namespace detail {
 
-/// The same from single precision.
-void import_field(const ExecutionSpace& exec, const View<const Kokkos::complex<float>*>& source,
-                  const Field& field, const ArrayOptions& options = {});
+/// Fills the field if Number is const, and otherwise the array.
+template <class Number>
+void move_field(const ExecutionSpace& exec, const AnyView<Number*>& array, const ConstField& field,
+                const ArrayOptions& options);
+
+} // namespace detail
+
+/// Fills a field from an array, computing in the array's precision. It only enqueues.
+/// @param source A View of rank 1 of `Kokkos::complex` doubles or floats that covers the lattice. A
+///   field of one parity takes its own sites. Except in lexicographic order, the array may also
+///   hold that parity alone.
+/// @throws Error for another size, or if the array overlaps the field.
+template <class Array>
+void import_field(const ExecutionSpace& exec, const Array& source, const Field& field,
+                  const ArrayOptions& options = {}) {
+  detail::move_field<const Kokkos::complex<detail::RealIn<Array>>>(exec, source, field, options);
+}
 
 /// The reverse of import_field. Padding and the sites that the field lacks stay as they are.
-void export_field(const ExecutionSpace& exec, const Field& field,
-                  const View<Kokkos::complex<double>*>& destination,
-                  const ArrayOptions& options = {});
+template <class Array>
+void export_field(const ExecutionSpace& exec, const ConstField& field, const Array& destination,
+                  const ArrayOptions& options = {}) {
+  detail::move_field<Kokkos::complex<detail::RealIn<Array>>>(exec, destination, field, options);
+}
 
-/// The same to single precision.
-void export_field(const ExecutionSpace& exec, const Field& field,
-                  const View<Kokkos::complex<float>*>& destination,
-                  const ArrayOptions& options = {});
-
-/// Fills a propagator from 144 * volume numbers in its own basis, in the order
-/// [lex][sink spin][sink colour][source spin][source colour].
+/// Fills a propagator. It only enqueues.
+/// @param source 144 numbers for each site, in the propagator's basis and in the order
+///   [lex][sink spin][sink colour][source spin][source colour].
+/// @throws Error for another size, or if the array overlaps the propagator.
 void import_propagator(const ExecutionSpace& exec,
-                       const View<const Kokkos::complex<double>*>& source,
+                       const AnyView<const Kokkos::complex<double>*>& source,
                        const Propagator& propagator);
 
-/// The same for a run of sites, so that a large file can arrive in pieces. Both `first_lex` and the
-/// number of sites in `source` are even.
+/// The same for a run of sites, so that a large file can arrive in pieces.
+/// @param source Holds an even number of sites.
+/// @param first_lex The first of them, which is even.
 void import_propagator_sites(const ExecutionSpace& exec,
-                             const View<const Kokkos::complex<double>*>& source, Index first_lex,
+                             const AnyView<const Kokkos::complex<double>*>& source, Index first_lex,
                              const Propagator& propagator);
 
 /// The reverse of import_propagator.
-void export_propagator(const ExecutionSpace& exec, const Propagator& propagator,
-                       const View<Kokkos::complex<double>*>& destination);
+void export_propagator(const ExecutionSpace& exec, const ConstPropagator& propagator,
+                       const AnyView<Kokkos::complex<double>*>& destination);
 
 /// The reverse of import_propagator_sites.
-void export_propagator_sites(const ExecutionSpace& exec, const Propagator& propagator,
-                             Index first_lex, const View<Kokkos::complex<double>*>& destination);
+void export_propagator_sites(const ExecutionSpace& exec, const ConstPropagator& propagator,
+                             Index first_lex, const AnyView<Kokkos::complex<double>*>& destination);
 
 } // namespace tercet::lattice

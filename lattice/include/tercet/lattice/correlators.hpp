@@ -1,7 +1,9 @@
 #pragma once
 
-// Contractions that are summed over slices with momentum phases. They compute in double whatever
-// the storage, and add in a fixed order, so results repeat bit for bit on any number of threads.
+/// @file
+/// Contractions that are summed over slices with momentum phases. They compute in double whatever
+/// the storage, and add in a fixed order, so results repeat bit for bit on any number of threads.
+/// They only enqueue and allocate nothing, unless the plan spans several ranks.
 
 #include <tercet/lattice/contract.hpp>
 #include <tercet/lattice/partition.hpp>
@@ -33,7 +35,7 @@ struct Momentum {
 };
 
 /// The spatial momenta with x^2 + y^2 + z^2 <= limit, by rising square and then by z, y and x.
-/// The limit is at most 1024.
+/// @throws Error unless the limit is 0 to 1024.
 std::vector<Momentum> momenta_up_to(int limit);
 
 /// The direction that is not summed over.
@@ -46,22 +48,23 @@ struct PlanOptions {
   Along along = Along::t;                    ///< Numbers the slices.
 };
 
-/// `out(channel, slice, momentum)`: in memory, QUDA's [momentum][slice][channel].
+/// An output for the calls below, `out(channel, slice, momentum)`: in memory, QUDA's
+/// [momentum][slice][channel].
 using CorrelatorView = View<Kokkos::complex<double>***>;
 
 namespace detail {
 struct PlanData;
 } // namespace detail
 
-/// The phases and workspace for sums over slices. Copies share them, and calls from several
-/// execution space instances or host threads take turns.
+/// The phases and workspace for sums over slices. types.hpp has the rules of all plans.
 class Plan {
 public:
-  /// Tabulates the phases, and waits for `exec`.
+  /// Tabulates the phases, and fences `exec`.
+  /// @throws Error for no momenta, or an origin outside the lattice.
   Plan(const ExecutionSpace& exec, const Geometry& geometry, const PlanOptions& options = {});
 
   /// For fields that are shared out. Every rank receives the sums over the whole lattice, and with
-  /// several ranks the calls wait.
+  /// several ranks the calls fence `exec`.
   Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOptions& options = {});
 
   Plan(const Plan&) = default;            ///< Shares the data. A move does the same.
@@ -70,24 +73,32 @@ public:
   /// The lattice, or this rank's block of it.
   const Geometry& geometry() const;
 
+  /// How the lattice is shared out.
+  const Partition& partition() const;
+
+  /// Those of the options.
+  const std::vector<Momentum>& momenta() const;
+
   /// The number of slices: the whole lattice's extent in t or z.
   int slice_count() const;
 
   /// The number of momenta.
   int momentum_count() const;
 
-  /// For Tercet's own kernels.
-  const detail::PlanData& detail_data() const { return *data_; }
-
 private:
-  std::shared_ptr<const detail::PlanData> data_;
+  friend detail::Access;
+  std::shared_ptr<const detail::PlanData> state_;
 };
 
 /// Sums a site contraction of two whole fields over each slice, with each momentum's phase. There
 /// are 16 channels for four spins and one for one spin; `time_slice` is refused. With Update::add
 /// and a noise vector and its solution as x and y, this accumulates a loop.
-void project(const ExecutionSpace& exec, const Plan& plan, const Field& x, const Field& y,
-             const CorrelatorView& out, const ContractOptions& options = {});
+/// @param x,y Fields on all sites of the plan's geometry, with the same spins and basis.
+/// @param out Indexed (channel, slice, momentum).
+/// @throws Error if the fields do not suit the plan, or if `out` has other extents or overlaps
+/// them.
+void project(const ExecutionSpace& exec, const Plan& plan, const ConstField& x, const ConstField& y,
+             const AnyView<Kokkos::complex<double>***>& out, const ContractOptions& options = {});
 
 /// The meaning of a meson's channel n, for an antiquark propagator A and a quark propagator S.
 enum class MesonChannels {
@@ -104,13 +115,18 @@ struct MesonOptions {
 
 /// All 16 mesons at all momenta, in one pass over two propagators with the same basis and
 /// precision. They may be the same one.
-void mesons(const ExecutionSpace& exec, const Plan& plan, const Propagator& antiquark,
-            const Propagator& quark, const CorrelatorView& out, const MesonOptions& options = {});
+/// @param out Indexed (channel, slice, momentum).
+/// @throws Error as `project` does, or if the propagators differ in basis or precision.
+void mesons(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& antiquark,
+            const ConstPropagator& quark, const AnyView<Kokkos::complex<double>***>& out,
+            const MesonOptions& options = {});
 
 /// The nucleon of degenerate quarks with the projector P = (1 + g4) / 2, in one channel. It is the
 /// sum over k and n of tr D^kn tr(P S^kn) + tr(D^kn P S^kn), with traces over spin,
 /// D^kn_bc = eps_ijk eps_lmn A^il_ab S^jm_ac and A = G(5) S G(5)^T.
-void nucleon(const ExecutionSpace& exec, const Plan& plan, const Propagator& quark,
-             const CorrelatorView& out, Update update = Update::write);
+/// @param out Indexed (0, slice, momentum).
+/// @throws Error as `project` does.
+void nucleon(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& quark,
+             const AnyView<Kokkos::complex<double>***>& out, Update update = Update::write);
 
 } // namespace tercet::lattice

@@ -1,12 +1,13 @@
 #pragma once
 
-// The Wilson and clover operators, in the DeGrand-Rossi basis. M = A - D, with
-//
-//   A psi(r) = diagonal psi(r) - sum over mu < nu of c g_mu g_nu F_munu(r) psi(r)
-//   D psi(r) = sum over mu of hop_mu [(1 - g_mu) U_mu(r) psi(r + mu)
-//                                     + (1 + g_mu) U_mu(r - mu)^+ psi(r - mu)]
-//
-// F is (Q - Q^+) / 8 for the sum Q of the four plaquettes at r.
+/// @file
+/// The Wilson and clover operators, in the DeGrand-Rossi basis. M = A - D, with
+///
+///     A psi(r) = diagonal psi(r) - sum over mu < nu of c g_mu g_nu F_munu(r) psi(r)
+///     D psi(r) = sum over mu of hop_mu [(1 - g_mu) U_mu(r) psi(r + mu)
+///                                       + (1 + g_mu) U_mu(r - mu)^+ psi(r - mu)]
+///
+/// F is (Q - Q^+) / 8 for the sum Q of the four plaquettes at r.
 
 #include <tercet/lattice/field.hpp>
 #include <tercet/lattice/gauge.hpp>
@@ -37,12 +38,16 @@ struct Anisotropy {
   std::optional<double> temporal_csw = std::nullopt; ///< By default the spatial one.
 };
 
-/// diagonal = 1 + 3 nu / xi0 + mass, hops nu / (2 xi0) and 1 / 2, and c = csw / (2 xi0) and csw
-/// / 2.
+/// diagonal = 1 + 3 nu / xi0 + mass, hops nu / (2 xi0) and 1 / 2, and c = csw / (2 xi0) and
+/// csw / 2.
 DiracParameters chroma_parameters(double mass, double csw = 0, const Anisotropy& anisotropy = {});
 
 /// diagonal = 1, hop = kappa and c = kappa csw.
 DiracParameters milc_parameters(double kappa, double csw = 0);
+
+/// The same operator divided by its diagonal, which is MILC's normalisation.
+/// @throws Error if the diagonal is zero.
+DiracParameters with_unit_diagonal(DiracParameters parameters);
 
 /// How an operator stores its links.
 enum class LinkForm {
@@ -61,12 +66,14 @@ struct DiracData;
 } // namespace detail
 
 /// M for one gauge field, in double, float or half. It keeps its own copy of the links, and the
-/// workspace of `apply_even_odd`. Copies share them, and calls from several execution space
-/// instances or host threads take turns.
+/// workspace of `apply_even_odd`. types.hpp has the rules of all plans.
 class DiracOperator {
 public:
-  /// Builds the links, the clover term and its inverse, and waits for `exec`.
-  DiracOperator(const ExecutionSpace& exec, const GaugeField& gauge,
+  /// Builds the links, the clover term and its inverse, and fences `exec`. The operator spans the
+  /// ranks of the gauge field.
+  /// @throws Error for a parameter that is out of range, a clover term that cannot be inverted, or
+  ///   links that do not suit `links`.
+  DiracOperator(const ExecutionSpace& exec, const ConstGaugeField& gauge,
                 const DiracParameters& parameters, Precision precision = Precision::float64,
                 LinkForm links = LinkForm::full);
 
@@ -86,34 +93,38 @@ public:
   Field make_field(const ExecutionSpace& exec, const std::string& label,
                    Sites sites = Sites::all) const;
 
-  /// For Tercet's own kernels.
-  const detail::DiracData& detail_data() const { return *data_; }
-
 private:
-  std::shared_ptr<const detail::DiracData> data_;
+  friend detail::Access;
+  std::shared_ptr<const detail::DiracData> state_;
 };
 
-// Fields have four spins, the DeGrand-Rossi basis, and the operator's precision with its default
-// vector width. `out` shares no memory with an input.
+/// @name Applying the operator
+/// Fields have four spins, the DeGrand-Rossi basis, and the operator's precision with its default
+/// vector width, as DiracOperator::make_field gives them. `out` shares no memory with an input. A
+/// call throws an Error otherwise. It allocates nothing, and only enqueues unless it spans several
+/// ranks.
+/// @{
 
 /// out = M in, on all sites.
-void apply(const ExecutionSpace& exec, const DiracOperator& op, const Field& in, const Field& out,
-           Dagger dagger = Dagger::no);
+void apply(const ExecutionSpace& exec, const DiracOperator& op, const ConstField& in,
+           const Field& out, Dagger dagger = Dagger::no);
 
 /// out = D in, from one parity to the other.
-void hop(const ExecutionSpace& exec, const DiracOperator& op, const Field& in, const Field& out,
-         Dagger dagger = Dagger::no);
+void hop(const ExecutionSpace& exec, const DiracOperator& op, const ConstField& in,
+         const Field& out, Dagger dagger = Dagger::no);
 
 /// out = S in on the even sites, with the Schur complement S = A_ee - D_eo A_oo^-1 D_oe.
-void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const Field& in,
+void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const ConstField& in,
                     const Field& out, Dagger dagger = Dagger::no);
 
 /// out = b_e + D_eo A_oo^-1 b_o, so that M x = b becomes S x_e = out with the same residual.
-void even_source(const ExecutionSpace& exec, const DiracOperator& op, const Field& b,
+void even_source(const ExecutionSpace& exec, const DiracOperator& op, const ConstField& b,
                  const Field& out);
 
 /// x_o = A_oo^-1 (b_o + D_oe x_e), which completes the solution x of M x = b.
-void complete_solution(const ExecutionSpace& exec, const DiracOperator& op, const Field& b,
+void complete_solution(const ExecutionSpace& exec, const DiracOperator& op, const ConstField& b,
                        const Field& x);
+
+/// @}
 
 } // namespace tercet::lattice

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tercet/core/any_view.hpp>
+#include <tercet/core/detail/access.hpp>
 #include <tercet/lattice/gamma.hpp>
 #include <tercet/lattice/geometry.hpp>
 #include <tercet/lattice/storage.hpp>
@@ -28,19 +30,16 @@ struct FieldOptions {
   Index pad = 0; ///< Unused sites that lengthen the stride. `quda_2024` has none.
 };
 
-/// Four spins or one, times three colours, of complex numbers at each site, in any precision.
+/// A read-only field: four spins or one, times three colours, of complex numbers at each site, in
+/// any precision. Calls take it for their inputs, and a Field converts to it.
 ///
-/// Like a View, a field is a handle: copies share their data, and a const field can be written.
-/// The layout is QUDA's native order. Real k = 2 * (3 * spin + colour) + (0 re, 1 im) of a site is
-/// at `((k / N) * stride() + cb) * N + k % N` in the block of its parity, with N = vector_width().
-class Field {
+/// Like a View, a field is a handle: copies share their data. The layout is QUDA's native order.
+/// Real k = 2 * (3 * spin + colour) + (0 re, 1 im) of a site is at
+/// `((k / N) * stride() + cb) * N + k % N` in the block of its parity, with N = vector_width().
+class ConstField {
 public:
-  /// Allocates a field of zeros. SpinorField does the same for a precision known at compile time.
-  Field(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
-        Precision precision, int spins, const FieldOptions& options = {});
-
-  Field(const Field&) = default;            ///< Shares the data. A move does the same.
-  Field& operator=(const Field&) = default; ///< Likewise.
+  ConstField(const ConstField&) = default;            ///< Shares the data. A move does the same.
+  ConstField& operator=(const ConstField&) = default; ///< Likewise.
 
   /// The whole lattice, also when the field holds one parity.
   const Geometry& geometry() const { return geometry_; }
@@ -54,7 +53,7 @@ public:
   }
 
   /// How the numbers are stored.
-  Precision precision() const { return blocks_.precision; }
+  Precision precision() const { return state_.precision; }
 
   /// 4 or 1.
   int spins() const { return spins_; }
@@ -66,87 +65,136 @@ public:
   const FieldOptions& options() const { return options_; }
 
   /// N, the number of a site's reals that lie side by side.
-  int vector_width() const { return blocks_.width; }
+  int vector_width() const { return state_.width; }
 
   /// The distance, in vectors of N reals, between one vector of a site and its next.
-  Index stride() const { return blocks_.stride; }
+  Index stride() const { return state_.stride; }
 
-  /// A field that shares some of this one's sites. Throws an Error if this one lacks them.
-  Field subset(Sites sites) const;
+  /// A field that shares some of this one's sites.
+  /// @throws Error if this one lacks them.
+  ConstField subset(Sites sites) const;
 
   /// The buffer of numbers, with its padding. The View does not keep the field alive.
-  View<std::byte*> bytes() const;
+  View<const std::byte*> bytes() const;
 
   /// The array of norms, which likewise does not keep the field alive. It is empty unless the field
   /// is in fixed point and its layout has such an array.
-  View<float*> norms() const;
+  View<const float*> norms() const;
 
-  /// For Tercet's own kernels.
-  const detail::Blocks& detail_blocks() const { return blocks_; }
-
-protected:
-  /// Wraps buffers that `owner` keeps alive.
-  Field(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options,
-        const View<std::byte*>& values, const View<float*>& norms,
-        std::shared_ptr<const void> owner);
-
-  /// Throws unless the field has this precision and this many spins.
+  /// Checks the type of a field that is known only at run time.
+  /// @throws Error unless the field has this precision and this many spins.
   void require_type(Precision precision, int spins) const;
 
+protected:
+  /// Allocates a field of zeros.
+  ConstField(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
+             Precision precision, int spins, const FieldOptions& options);
+
+  /// Wraps buffers that `owner` keeps alive.
+  ConstField(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options,
+             const View<const std::byte*>& values, const View<const float*>& norms,
+             std::shared_ptr<const void> owner);
+
+  /// Makes this handle that of a subset.
+  void narrow_to(Sites sites);
+
 private:
-  Field(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options);
-  void attach(const View<std::byte*>& values, const View<float*>& norms);
+  friend detail::Access;
+
+  ConstField(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options);
+  void attach(const View<const std::byte*>& values, const View<const float*>& norms);
 
   Geometry geometry_;
   FieldOptions options_;
   int spins_;
-  detail::Blocks blocks_;
+  detail::Blocks state_;
   Index block_bytes_ = 0; // of one parity
   Index block_norms_ = 0;
   std::shared_ptr<const void> owner_;
 };
 
-/// A Field whose storage type and spin count are part of its type. Kernels read and write it
-/// through a SpinorAccessor.
+/// A field that may be written. As with a View, a `const Field` is a constant handle of data that
+/// is not constant.
+class Field : public ConstField {
+public:
+  /// Allocates a field of zeros. SpinorField does the same for a precision known at compile time.
+  /// @param spins 4 or 1.
+  /// @throws Error for a geometry or an option that is not valid, and OutOfMemory.
+  Field(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
+        Precision precision, int spins, const FieldOptions& options = {})
+      : ConstField(exec, label, geometry, precision, spins, options) {}
+
+  /// A field that shares some of this one's sites.
+  /// @throws Error if this one lacks them.
+  Field subset(Sites sites) const;
+
+  /// ConstField::bytes, to write to.
+  View<std::byte*> bytes() const;
+
+  /// ConstField::norms, to write to.
+  View<float*> norms() const;
+
+protected:
+  /// Wraps buffers that `owner` keeps alive.
+  Field(const Geometry& geometry, Precision precision, int spins, const FieldOptions& options,
+        const View<std::byte*>& values, const View<float*>& norms,
+        std::shared_ptr<const void> owner)
+      : ConstField(geometry, precision, spins, options, values, norms, std::move(owner)) {}
+};
+
+/// ConstField for a const storage type, and otherwise Field.
+template <class Storage>
+using FieldOf = std::conditional_t<std::is_const_v<Storage>, ConstField, Field>;
+
+/// A field whose storage type and spin count are part of its type. With a const Storage, such as
+/// `const double`, it is read-only. Kernels read and write it through a SpinorAccessor.
 template <class Storage, int Spins = 4>
-class SpinorField : public Field {
-  static_assert(SpinorStorage<Storage>, "a field is stored in double, float, Half or Quarter");
+class SpinorField : public FieldOf<Storage> {
+  using Base = FieldOf<Storage>;
+  using Stored = std::remove_const_t<Storage>;
+  using Byte = std::conditional_t<std::is_const_v<Storage>, const std::byte, std::byte>;
+  using Norm = std::conditional_t<std::is_const_v<Storage>, const float, float>;
+  static_assert(SpinorStorage<Stored>, "a field is stored in double, float, Half or Quarter");
   static_assert(Spins == 4 || Spins == 1, "a field has four spins or one");
 
 public:
   /// Allocates a field of zeros.
+  /// @throws Error for a geometry or an option that is not valid, and OutOfMemory.
   SpinorField(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
               const FieldOptions& options = {})
-      : Field(exec, label, geometry, precision_of<Storage>, Spins, options) {}
+      : Base(exec, label, geometry, precision_of<Stored>, Spins, options) {}
 
-  /// Shares a field's data. Throws an Error unless it has this storage type and spin count.
-  explicit SpinorField(const Field& field) : Field(field) {
-    require_type(precision_of<Storage>, Spins);
+  /// Shares a field's data.
+  /// @throws Error unless it has this storage type and spin count.
+  explicit SpinorField(const FieldOf<Storage>& field) : Base(field) {
+    this->require_type(precision_of<Stored>, Spins);
   }
 
-  /// Uses existing buffers, such as QUDA's, without a copy. They must be at least as long as the
-  /// options need, and `values` aligned to 16 bytes. Give `norms` where the layout has that array.
+  /// Uses existing buffers, such as QUDA's, without a copy.
+  /// @param values Aligned to 16 bytes.
+  /// @param norms Given where the layout has that array.
+  /// @throws Error if either is shorter than the options need, or `values` is not aligned.
   static SpinorField wrap(const Geometry& geometry, const FieldOptions& options,
-                          const View<Storage*>& values, const View<float*>& norms = {}) {
+                          const PackedView<Storage*>& values, const PackedView<Norm*>& norms = {}) {
     return SpinorField(geometry, options, values, norms);
   }
 
-  /// A field that shares some of this one's sites. Throws an Error if this one lacks them.
-  SpinorField subset(Sites sites) const { return SpinorField(Field::subset(sites)); }
+  /// A field that shares some of this one's sites.
+  /// @throws Error if this one lacks them.
+  SpinorField subset(Sites sites) const { return SpinorField(Base::subset(sites)); }
 
   /// `bytes()` as numbers.
   View<Storage*> values() const {
-    return View<Storage*>(reinterpret_cast<Storage*>(bytes().data()),
-                          bytes().size() / sizeof(Storage));
+    return View<Storage*>(reinterpret_cast<Storage*>(this->bytes().data()),
+                          this->bytes().size() / sizeof(Storage));
   }
 
 private:
   SpinorField(const Geometry& geometry, const FieldOptions& options, const View<Storage*>& values,
-              const View<float*>& norms)
-      : Field(geometry, precision_of<Storage>, Spins, options,
-              View<std::byte*>(reinterpret_cast<std::byte*>(values.data()),
-                               values.size() * sizeof(Storage)),
-              norms, std::make_shared<std::pair<View<Storage*>, View<float*>>>(values, norms)) {}
+              const View<Norm*>& norms)
+      : Base(geometry, precision_of<Stored>, Spins, options,
+             View<Byte*>(reinterpret_cast<Byte*>(values.data()), values.size() * sizeof(Storage)),
+             norms, std::make_shared<std::pair<View<Storage*>, View<Norm*>>>(values, norms)) {}
 };
 
 /// A field of one spin: a staggered fermion or a colour vector.

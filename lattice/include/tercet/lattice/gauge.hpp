@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tercet/core/detail/checks.hpp>
 #include <tercet/lattice/partition.hpp>
 
 #include <cstdint>
@@ -7,19 +8,23 @@
 
 namespace tercet::lattice {
 
-/// A 3x3 complex matrix on each link, in double and in the order of files:
-/// [lex][x, y, z, t][row][column]. Like a View, it is a handle.
-class GaugeField {
+/// A read-only gauge field: a 3x3 complex matrix on each link, in double and in the order of files,
+/// [lex][x, y, z, t][row][column]. Like a View, it is a handle. A GaugeField converts to it.
+class ConstGaugeField {
 public:
-  /// Allocates unit links.
-  GaugeField(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry);
+  /// Shares the links of this rank's block. Operators, solvers and smearing on this field then span
+  /// the ranks.
+  /// @param links 36 numbers for each site.
+  /// @throws Error for another size.
+  ConstGaugeField(const Partition& partition,
+                  const PackedView<const Kokkos::complex<double>*>& links)
+      : partition_(partition), links_(links) {
+    detail::require_size("links", links_, 36 * geometry().volume());
+  }
 
-  /// Shares 36 numbers for each site.
-  GaugeField(const Geometry& geometry, const View<Kokkos::complex<double>*>& links);
-
-  /// Shares 36 numbers for each site of this rank's block. Operators, solvers and smearing on this
-  /// field then span the ranks.
-  GaugeField(const Partition& partition, const View<Kokkos::complex<double>*>& links);
+  /// The same in this process alone.
+  ConstGaugeField(const Geometry& geometry, const PackedView<const Kokkos::complex<double>*>& links)
+      : ConstGaugeField(Partition(geometry), links) {}
 
   /// The lattice, or this rank's block of it.
   const Geometry& geometry() const { return partition_.local(); }
@@ -28,15 +33,38 @@ public:
   const Partition& partition() const { return partition_; }
 
   /// The numbers.
-  const View<Kokkos::complex<double>*>& links() const { return links_; }
+  const View<const Kokkos::complex<double>*>& links() const { return links_; }
 
 private:
   Partition partition_;
+  View<const Kokkos::complex<double>*> links_;
+};
+
+/// A gauge field whose links may be written.
+class GaugeField : public ConstGaugeField {
+public:
+  /// Allocates unit links.
+  GaugeField(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry);
+
+  /// Shares the links of this rank's block, as a ConstGaugeField does.
+  GaugeField(const Partition& partition, const PackedView<Kokkos::complex<double>*>& links)
+      : ConstGaugeField(partition, links), links_(links) {}
+
+  /// The same in this process alone.
+  GaugeField(const Geometry& geometry, const PackedView<Kokkos::complex<double>*>& links)
+      : GaugeField(Partition(geometry), links) {}
+
+  /// The numbers.
+  const View<Kokkos::complex<double>*>& links() const { return links_; }
+
+private:
   View<Kokkos::complex<double>*> links_;
 };
 
-/// Seeded SU(3) links: each is the unit matrix plus `spread` times numbers that are uniform in
-/// [-1, 1], made unitary. Every backend draws the same.
+/// Allocates seeded SU(3) links. Every backend draws the same.
+/// @param spread Each link is the unit matrix plus this times numbers that are uniform in [-1, 1],
+///   made unitary.
+/// @throws Error for a spread that is negative or not finite.
 GaugeField random_gauge_field(const ExecutionSpace& exec, const Geometry& geometry, double spread,
                               std::uint64_t seed);
 
@@ -44,16 +72,20 @@ GaugeField random_gauge_field(const ExecutionSpace& exec, const Geometry& geomet
 GaugeField random_gauge_field(const ExecutionSpace& exec, const Partition& partition, double spread,
                               std::uint64_t seed);
 
-/// The mean of Re tr / 3 over all plaquettes. Waits.
-double plaquette(const ExecutionSpace& exec, const GaugeField& gauge);
+/// The mean of Re tr / 3 over all plaquettes. Fences `exec`.
+double plaquette(const ExecutionSpace& exec, const ConstGaugeField& gauge);
 
 /// The largest error of a link's row norms, of their products, or of its third row against the
-/// conjugate of the cross product of the others. Infinite if a number is not finite. Waits.
-double distance_from_su3(const ExecutionSpace& exec, const GaugeField& gauge);
+/// conjugate of the cross product of the others. It is infinite if a number is not finite. Fences
+/// `exec`.
+double distance_from_su3(const ExecutionSpace& exec, const ConstGaugeField& gauge);
 
-/// A new field in which, `steps` times, each spatial link U became the SU(3) matrix nearest to
-/// `factor` * U plus its four spatial staples.
-GaugeField ape_smear(const ExecutionSpace& exec, const GaugeField& gauge, double factor,
+/// APE smearing: a new field in which each spatial link U became the SU(3) matrix nearest to
+/// `factor` * U plus its four spatial staples. Allocates, and fences `exec`.
+/// @param factor From 0 to 1e6.
+/// @param steps How often that is done, from 1 to 1000.
+/// @throws Error for those ranges, or for links that are not in SU(3).
+GaugeField ape_smear(const ExecutionSpace& exec, const ConstGaugeField& gauge, double factor,
                      int steps = 1);
 
 } // namespace tercet::lattice

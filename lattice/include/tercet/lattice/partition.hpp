@@ -21,6 +21,7 @@ public:
 
   /// `grid` is the number of ranks along each direction, and must leave even extents. By default
   /// it is the one with the least surface, where a cut across x counts four times.
+  /// @throws Error if the lattice cannot be cut so.
   Partition(Ranks ranks, const Geometry& whole,
             const std::optional<Coordinates>& grid = std::nullopt);
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// The size of each time slice of a field. A propagator falls exponentially with the time from its
-// source, so a norm over the whole lattice says nothing about its far slices.
+/// @file
+/// The size of each time slice of a field. A propagator falls exponentially with the time from its
+/// source, so a norm over the whole lattice says nothing about its far slices.
 
 #include <tercet/lattice/partition.hpp>
 
@@ -12,12 +13,12 @@
 namespace tercet::lattice {
 
 /// The root mean square of a field's reals on each time slice, over the whole range of double.
-/// Allocates a small workspace, and waits.
-std::vector<double> slice_sizes(const ExecutionSpace& exec, const Field& field);
+/// Allocates a small workspace, and fences `exec`.
+std::vector<double> slice_sizes(const ExecutionSpace& exec, const ConstField& field);
 
 /// The same for a field that is shared out. Every rank receives all slices.
 std::vector<double> slice_sizes(const ExecutionSpace& exec, const Partition& partition,
-                                const Field& field);
+                                const ConstField& field);
 
 /// The least size of a slice that a storage holds to its usual accuracy: 1e-306 in double, 1e-36
 /// in float, and 1e-32 in half and quarter.

@@ -16,8 +16,8 @@ enum class Method {
 /// The choices of a Solver.
 struct SolverOptions {
   Method method = Method::automatic; ///< The iteration.
-  /// Of the iteration: double, float or half. The residual is renewed in double whenever it has
-  /// fallen tenfold.
+  /// Of the iteration: double, float or half. A reliable update recomputes the residual in double
+  /// whenever it has fallen tenfold.
   Precision precision = Precision::float32;
   double residual = 1e-12;    ///< The aim for |b - M x| / |b|.
   int max_iterations = 20000; ///< Of a whole solve. Each applies the even-odd operator twice.
@@ -38,7 +38,7 @@ struct SolveResult {
   bool converged = false; ///< Whether `residual` and `slice_residual` meet their aims.
   double residual = 0;    ///< |b - M x| / |b|, computed afresh in double; 0 for a zero source.
   int iterations = 0;     ///< Of both methods together.
-  int updates = 0;        ///< Renewals of the residual in double.
+  int updates = 0;        ///< Reliable updates.
   /// The largest |b - M x| / |diagonal x| of any time slice. Where x vanishes on a slice, it is
   /// measured against the rounding errors of its neighbours.
   double slice_residual = 0;
@@ -48,13 +48,14 @@ namespace detail {
 struct SolverData;
 } // namespace detail
 
-/// The operators and workspace for solving M x = b. Copies share them, and solves from
-/// several host threads take turns.
+/// The operators and workspace for solving M x = b. types.hpp has the rules of all plans.
 class Solver {
 public:
-  /// Builds M in double and in the iteration's precision, and waits for `exec`.
-  Solver(const ExecutionSpace& exec, const GaugeField& gauge, const DiracParameters& parameters,
-         const SolverOptions& options = {});
+  /// Builds M in double and in the iteration's precision, and fences `exec`. The solver spans the
+  /// ranks of the gauge field.
+  /// @throws Error as DiracOperator does, or for an option that is out of range.
+  Solver(const ExecutionSpace& exec, const ConstGaugeField& gauge,
+         const DiracParameters& parameters, const SolverOptions& options = {});
 
   Solver(const Solver&) = default;            ///< Shares the data. A move does the same.
   Solver& operator=(const Solver&) = default; ///< Likewise.
@@ -62,18 +63,17 @@ public:
   /// M in double.
   const DiracOperator& dirac_operator() const;
 
-  /// For Tercet's own calls.
-  const detail::SolverData& detail_data() const { return *data_; }
-
 private:
-  std::shared_ptr<const detail::SolverData> data_;
+  friend detail::Access;
+  std::shared_ptr<const detail::SolverData> state_;
 };
 
-/// Solves M x = b from zero, and waits. Both fields have four spins on all sites, in any storage
-/// and basis, and may be the same. The result describes x before it is rounded to its storage. A
-/// solve that does not converge still writes its x; a source that is not finite is an Error, and so
-/// is a solution with a time slice that double or the storage of x cannot hold.
-[[nodiscard]] SolveResult solve(const ExecutionSpace& exec, const Solver& solver, const Field& b,
-                                const Field& x);
+/// Solves M x = b from zero, and fences `exec`. A solve that does not converge still writes its x.
+/// @param b,x Fields of four spins on all sites, in any storage and basis. They may be the same.
+/// @return Describes x before it is rounded to its storage.
+/// @throws Error for other fields, for a source that is not finite, and for a solution with a time
+///   slice that double or the storage of x cannot hold.
+[[nodiscard]] SolveResult solve(const ExecutionSpace& exec, const Solver& solver,
+                                const ConstField& b, const Field& x);
 
 } // namespace tercet::lattice

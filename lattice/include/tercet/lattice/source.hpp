@@ -1,6 +1,8 @@
 #pragma once
 
-// Right-hand sides for a solver. Each call allocates a temporary copy of its field.
+/// @file
+/// Right-hand sides for a solver. Each call allocates a temporary copy of its field, and fences
+/// `exec`.
 
 #include <tercet/lattice/field.hpp>
 #include <tercet/lattice/gauge.hpp>
@@ -25,6 +27,7 @@ struct Source {
 };
 
 /// Sets one spin and colour of a field to the source, and all else to zero.
+/// @throws Error for a site, spin or colour that the field lacks, or a radius that is not positive.
 void make_source(const ExecutionSpace& exec, const Source& source, int spin, int colour,
                  const Field& field);
 
@@ -52,9 +55,10 @@ struct Smearing {
 /// steps: no mode then grows more than 5.4-fold.
 void validate(const Smearing& smearing);
 
-/// `steps` times, s += width^2 / (4 steps) Lap s, with the covariant spatial Laplacian. The field
-/// holds all sites.
-void smear(const ExecutionSpace& exec, const GaugeField& gauge, const Smearing& smearing,
+/// `steps` times, s += width^2 / (4 steps) Lap s, with the covariant spatial Laplacian.
+/// @param field Holds all sites of the gauge field's geometry.
+/// @throws Error for another field, for a slice outside the lattice, and as `validate` does.
+void smear(const ExecutionSpace& exec, const ConstGaugeField& gauge, const Smearing& smearing,
            const Field& field);
 
 } // namespace tercet::lattice

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <tercet/core/strict_math.hpp>
-#include <tercet/core/types.hpp>
+#include <tercet/core/any_view.hpp>
+#include <tercet/core/detail/access.hpp>
+#include <tercet/core/detail/arch/strict_math.hpp>
 
 namespace tercet::md_sched {
 
@@ -13,6 +14,9 @@ using AxisFlags = Kokkos::Array<bool, 3>;
 
 /// Atom positions in Å, indexed (atom, xyz). Atoms may lie outside the cell.
 using Positions = View<const double* [3]>;
+
+/// A parameter for positions: any View of doubles indexed (atom, xyz), whatever its layout.
+using AnyPositions = AnyView<const double* [3]>;
 
 /// The largest coordinate, cell edge or cutoff that is accepted, in Å.
 inline constexpr double max_length = 1e9;
@@ -55,7 +59,8 @@ public:
   Box() = default;
 
   /// The vector of an open axis is ignored, and replaced by a unit vector at right angles to the
-  /// other two. Throws if the periodic vectors are not finite or not independent.
+  /// other two.
+  /// @throws Error if the periodic vectors are not finite or not independent.
   explicit Box(const Lattice& lattice, const AxisFlags& periodic = {true, true, true});
 
   /// The cell vectors, with unit vectors along open axes.

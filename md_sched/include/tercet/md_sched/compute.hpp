@@ -28,8 +28,10 @@ KOKKOS_INLINE_FUNCTION double distance_squared(const Lattice& lattice, const Com
 }
 
 /// Writes the grid's compute_count() computes in NAMD's registration order: the self computes by
-/// pid, then for each pid the steps (dc, db, da) > (0, 0, 0) in lexicographic order.
+/// pid, then for each pid the steps (dc, db, da) > (0, 0, 0) in lexicographic order. It only
+/// enqueues.
+/// @throws Error if `computes` has another size.
 void list_computes(const ExecutionSpace& exec, const PatchGrid& grid,
-                   const View<Compute*>& computes);
+                   const AnyView<Compute*>& computes);
 
 } // namespace tercet::md_sched

@@ -22,18 +22,18 @@ struct alignas(4 * sizeof(Real)) AtomForce {
   int atom;                     ///< Its index in the positions.
 };
 
-/// What a traversal gives besides the forces. With any of these the call waits, and throws if the
+/// What a traversal gives besides the forces. With any of these the call fences, and throws if the
 /// list needs rebuilding or atoms that interact overlap. The forces are then of no use.
 template <class Real>
 struct Extras {
-  /// If not null, receives the energies and the virial, and the call waits.
+  /// If not null, receives the energies and the virial, and the call fences.
   Totals* totals = nullptr;
   /// If set, it is called once for every patch, as soon as its forces are complete, and the call
-  /// waits. It runs on the calling thread while the kernel does, so it must not call Kokkos. The
+  /// fences. It runs on the calling thread while the kernel does, so it must not call Kokkos. The
   /// forces are in host memory, by ascending atom, and last until the list's next traversal or
   /// build.
   std::function<void(int pid, std::span<const AtomForce<Real>> forces)> on_ready{};
-  /// Makes the call wait, for the sake of those errors alone.
+  /// Makes the call fence, for the sake of those errors alone.
   bool checked = false;
 };
 

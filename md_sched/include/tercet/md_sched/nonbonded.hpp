@@ -46,26 +46,41 @@ struct NonbondedState;
 /// Lennard-Jones and Coulomb terms on the device, for both precisions. Copies share the tables.
 class Nonbonded {
 public:
-  /// Checks and copies the parameters, and waits.
+  /// Copies the parameters, and fences `exec`.
+  /// @throws Error that names the parameter which is missing, out of range or not finite.
   Nonbonded(const ExecutionSpace& exec, const ForceField& field, const NonbondedOptions& options);
 
-  /// For Tercet's own calls. Throws if the terms were moved from.
-  [[nodiscard]] const detail::NonbondedState& state() const;
-
 private:
+  friend detail::Access;
   std::shared_ptr<const detail::NonbondedState> state_;
 };
 
-/// Overwrites `forces`, computing in their precision. Allocates nothing, and waits only for
-/// `extras`. A call that waits throws if the list needs rebuilding or atoms that interact overlap.
-/// Any other then gives forces that are not finite. Atoms with no term between them may overlap.
-void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions& positions,
-                    const Nonbonded& terms, const View<float* [3]>& forces,
-                    const Extras<float>& extras = {});
+namespace detail {
 
-/// The same in double precision.
-void compute_forces(const ExecutionSpace& exec, PairList& list, const Positions& positions,
-                    const Nonbonded& terms, const View<double* [3]>& forces,
-                    const Extras<double>& extras = {});
+void run_nonbonded(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions,
+                   const Nonbonded& terms, const AnyView<float* [3]>& forces,
+                   const Extras<float>& extras);
+void run_nonbonded(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions,
+                   const Nonbonded& terms, const AnyView<double* [3]>& forces,
+                   const Extras<double>& extras);
+
+} // namespace detail
+
+/// The forces of the terms. Allocates nothing, and fences `exec` only for `extras`. Atoms with no
+/// term between them may overlap.
+/// @param positions Those of the list's atoms now.
+/// @param forces A View of doubles or floats indexed (atom, xyz), which is overwritten. The call
+///   computes in its precision.
+/// @throws Error for a wrong size, Views that overlap, or terms of another cutoff. A call that
+/// fences
+///   also throws if the list needs rebuilding or atoms that interact overlap; any other call then
+///   gives forces that are not finite.
+template <class Forces>
+void compute_forces(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions,
+                    const Nonbonded& terms, const Forces& forces,
+                    const Extras<detail::RealIn<Forces>>& extras = {}) {
+  detail::run_nonbonded(exec, list, positions, terms, AnyView<detail::RealIn<Forces>* [3]>(forces),
+                        extras);
+}
 
 } // namespace tercet::md_sched

@@ -30,41 +30,38 @@ namespace detail {
 struct OrderState;
 } // namespace detail
 
-/// The urgency of a set of patches, and the workspace to order their computes. It serves one call
-/// at a time.
+/// The urgency of a set of patches, and the workspace to order their computes. types.hpp has the
+/// rules of all plans.
 class OrderPlan {
 public:
-  /// Makes room for up to `compute_capacity` computes. `patches` may be any subset of the system's,
-  /// in any order, and is not kept. Waits for `exec`. Throws if the order is undefined: a pid is
-  /// negative or repeated, a rank is out of range, or two patches on the node are equally urgent.
-  OrderPlan(const ExecutionSpace& exec, const View<const Patch*>& patches, Index compute_capacity,
-            const OrderOptions& options = {});
-  /// Takes over the other plan's tables.
-  OrderPlan(OrderPlan&& other) noexcept;
-  /// Takes over the other plan's tables.
-  OrderPlan& operator=(OrderPlan&& other) noexcept;
-  ~OrderPlan();
+  /// Ranks the patches, and fences `exec`.
+  /// @param patches Any subset of the system's, in any order. The View is not kept.
+  /// @param compute_capacity The most computes that a call may order.
+  /// @throws Error if the order is undefined: a pid is negative or repeated, a rank is out of
+  /// range,
+  ///   or two patches on the node are equally urgent.
+  OrderPlan(const ExecutionSpace& exec, const AnyView<const Patch*>& patches,
+            Index compute_capacity, const OrderOptions& options = {});
 
 private:
-  friend OrderSummary sorted_order(const ExecutionSpace& exec, OrderPlan& plan,
-                                   const Lattice& lattice, const View<const Compute*>& computes,
-                                   const View<int*>& order);
-  friend OrderSummary launch_order(const ExecutionSpace& exec, OrderPlan& plan,
-                                   const Lattice& lattice, const View<const Compute*>& computes,
-                                   const View<int*>& order);
-
-  std::unique_ptr<detail::OrderState> state_;
+  friend detail::Access;
+  std::shared_ptr<detail::OrderState> state_;
 };
 
-/// Writes the indices of the computes as NAMD sorts them, which is with the most urgent LAST.
-/// Allocates nothing, and waits for `exec`. A patch index out of range or a distance that is NaN is
-/// an Error that names the compute and leaves `order` untouched.
-OrderSummary sorted_order(const ExecutionSpace& exec, OrderPlan& plan, const Lattice& lattice,
-                          const View<const Compute*>& computes, const View<int*>& order);
+/// Sorts computes as NAMD does, which is with the most urgent LAST. Allocates nothing, and fences
+/// `exec`.
+/// @param lattice The cell in whose vectors the computes' offsets count.
+/// @param computes Their patches index those of the plan.
+/// @param order Receives the index of each compute, in sorted order.
+/// @throws Error for a wrong size, or one that names the compute whose patch is out of range or
+/// whose
+///   distance is NaN.
+OrderSummary sorted_order(const ExecutionSpace& exec, const OrderPlan& plan, const Lattice& lattice,
+                          const AnyView<const Compute*>& computes, const AnyView<int*>& order);
 
 /// As sorted_order, but reversed, so that the most urgent compute is FIRST: the order to run them
 /// in. Each group of a split order is reversed on its own, so remote still precedes local.
-OrderSummary launch_order(const ExecutionSpace& exec, OrderPlan& plan, const Lattice& lattice,
-                          const View<const Compute*>& computes, const View<int*>& order);
+OrderSummary launch_order(const ExecutionSpace& exec, const OrderPlan& plan, const Lattice& lattice,
+                          const AnyView<const Compute*>& computes, const AnyView<int*>& order);
 
 } // namespace tercet::md_sched

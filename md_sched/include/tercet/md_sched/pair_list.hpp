@@ -25,12 +25,12 @@ struct ListOptions {
   double cutoff = 0; ///< The range of the interaction, in Å; it has no default.
   double skin = 0;   ///< The list serves until an atom has moved half as far, in Å.
   /// Pairs whose nearest periodic image is left out. Any order; repeats are harmless.
-  View<const AtomPair*> exclusions{};
+  PackedView<const AtomPair*> exclusions{};
   /// A key for each pid; the forces of patches with smaller keys are completed first. If empty,
   /// the work runs in registration order. urgency_keys gives NAMD's rule.
-  View<const std::uint64_t*> urgency{};
+  PackedView<const std::uint64_t*> urgency{};
   /// This device's share of the grid's computes, whose patches are pids. By default, all of them.
-  std::optional<View<const Compute*>> computes{};
+  std::optional<PackedView<const Compute*>> computes{};
   bool repeatable = false; ///< Makes forces repeat bit for bit, whatever the order of the threads.
   bool streaming = false;  ///< Makes room in host memory for Extras::on_ready.
   Index max_bytes = Index{8} << 30; ///< A list whose entries need more is an Error.
@@ -46,49 +46,50 @@ namespace detail {
 struct ListState;
 } // namespace detail
 
-/// The pairs of atoms within cutoff + skin, and the workspace to traverse them. It serves one call
-/// at a time, for one number of atoms.
+/// The pairs of atoms within cutoff + skin, and the workspace to traverse them. It serves one
+/// number of atoms. types.hpp has the rules of all plans.
 class PairList {
 public:
-  /// Prepares an empty list, and waits. The grid must have been made for at least cutoff + skin.
+  /// Prepares an empty list, and fences `exec`.
+  /// @param grid Made for at least cutoff + skin.
+  /// @throws Error for a grid that does not reach so far, an option that is out of range, or a list
+  ///   that would pass `max_bytes`.
   PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom_count,
            const ListOptions& options);
-  /// Takes over the other list.
-  PairList(PairList&& other) noexcept;
-  /// Takes over the other list.
-  PairList& operator=(PairList&& other) noexcept;
-  ~PairList();
-
-  /// For Tercet's own calls. Throws if the list was moved from.
-  [[nodiscard]] detail::ListState& state() const;
 
 private:
-  std::unique_ptr<detail::ListState> state_;
+  friend detail::Access;
+  std::shared_ptr<detail::ListState> state_;
 };
 
-/// Finds the pairs, and waits. It allocates only if the list has outgrown its buffers or needs new
-/// patches. A coordinate that is not finite is an Error that names the atom and leaves the list as
-/// it was.
-ListSize build_list(const ExecutionSpace& exec, PairList& list, const Positions& positions);
+/// Finds the pairs, and fences `exec`. It allocates only if the list has outgrown its buffers or
+/// needs new patches.
+/// @throws Error for a wrong size, for a list past `max_bytes`, or for a coordinate that is not
+///   finite. That one names the atom, and leaves the list as it was.
+ListSize build_list(const ExecutionSpace& exec, const PairList& list,
+                    const AnyPositions& positions);
 
 /// Gives the list the cell of the positions that follow, as under pressure control. The same axes
 /// stay periodic. The pairs are kept until needs_rebuild says otherwise. Neither allocates nor
-/// waits.
+/// fences.
 ///
 /// If the cell has shrunk so far that the patches no longer reach cutoff + skin, the next build
 /// chooses new ones. With `urgency` or `streaming`, it keeps the pids and lengthens the reach
 /// instead. With `computes` that build throws, since the shares change; PatchOptions::margin delays
 /// that.
-void set_cell(const ExecutionSpace& exec, PairList& list, const Lattice& lattice);
+/// @throws Error if the periodic vectors are not finite or not independent.
+void set_cell(const ExecutionSpace& exec, const PairList& list, const Lattice& lattice);
 
 /// Whether the list is not built, or an atom is more than skin / 2 from where it was then. Wrapping
 /// an atom into the cell counts as a move. After set_cell, moves are measured from where the cell's
-/// strain carries an atom, and compression uses up skin. Waits.
-bool needs_rebuild(const ExecutionSpace& exec, const PairList& list, const Positions& positions);
+/// strain carries an atom, and compression uses up skin. Fences `exec`.
+/// @throws Error for a wrong size.
+bool needs_rebuild(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions);
 
 /// The number of pairs within the cutoff, in double precision: every periodic image once, less the
-/// excluded ones. Waits. Throws if the list needs rebuilding.
-Index count_pairs(const ExecutionSpace& exec, PairList& list, const Positions& positions);
+/// excluded ones. Allocates, and fences `exec`.
+/// @throws Error for a wrong size, or if the list needs rebuilding.
+Index count_pairs(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions);
 
 /// A plain list of pairs.
 struct Pairs {
@@ -96,8 +97,10 @@ struct Pairs {
   View<Vector*> separations; ///< x_i minus the image of x_j, in Å; empty unless asked for.
 };
 
-/// The pairs that count_pairs counts, in an order that repeats. Allocates the result, and waits.
-Pairs export_pairs(const ExecutionSpace& exec, PairList& list, const Positions& positions,
+/// The pairs that count_pairs counts, in an order that repeats. Allocates the result, and fences
+/// `exec`.
+/// @throws Error as count_pairs does.
+Pairs export_pairs(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions,
                    bool with_separations = false);
 
 } // namespace tercet::md_sched

@@ -71,15 +71,18 @@ enum class RankVariant {
 };
 
 /// Sets the rank of each patch: a PE's patches are numbered by descending (pid % 251, pid), and
-/// patches off the node get 0. Pass the patches that this GPU uses. This is set-up work, which
-/// allocates and waits.
-void assign_ranks(const ExecutionSpace& exec, const Machine& machine, const View<Patch*>& patches,
-                  RankVariant variant = RankVariant::current);
+/// patches off the node get 0. Allocates, and fences `exec`.
+/// @param patches Those that this GPU uses.
+/// @throws Error for a machine that is not valid, or a pid that is negative or repeated.
+void assign_ranks(const ExecutionSpace& exec, const Machine& machine,
+                  const AnyView<Patch*>& patches, RankVariant variant = RankVariant::current);
 
 /// Describes and ranks all patches of a grid, given the home PE of each pid. A patch is local if it
-/// is on the master's node or, on a machine of one node, if ia + ib + ic is even. Waits.
+/// is on the master's node or, on a machine of one node, if ia + ib + ic is even. Allocates, and
+/// fences `exec`.
+/// @throws Error for a wrong size, or a PE that the machine lacks.
 View<Patch*> make_patches(const ExecutionSpace& exec, const PatchGrid& grid, const Machine& machine,
-                          const View<const int*>& home_pe,
+                          const AnyView<const int*>& home_pe,
                           RankVariant variant = RankVariant::current);
 
 } // namespace tercet::md_sched

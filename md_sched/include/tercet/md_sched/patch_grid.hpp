@@ -33,6 +33,7 @@ struct Location {
 class PatchGrid {
 public:
   /// A grid of the caller's own choice; make_patch_grid chooses one from a cutoff.
+  /// @throws Error for an axis that is out of range, or for more than max_computes computes.
   PatchGrid(const Box& box, const Kokkos::Array<PatchAxis, 3>& axes);
 
   /// The cell that is cut. Offsets and shifts of computes count in its vectors.
@@ -113,9 +114,10 @@ struct PatchOptions {
 /// Chooses the patches by NAMD's rules. Along an open axis the grid is centred on the atoms,
 /// outliers aside, and so it is along a periodic axis that is mostly vacuum. A cell thinner than a
 /// patch gets a longer reach. If it is that thin only through strong shear, the reduced cell of the
-/// same lattice is cut instead, and PatchGrid::box returns that. Waits if an axis is open or the
-/// cell is nearly empty.
-PatchGrid make_patch_grid(const ExecutionSpace& exec, const Box& box, const Positions& positions,
+/// same lattice is cut instead, and PatchGrid::box returns that. Fences `exec` if an axis is open
+/// or the cell is nearly empty.
+/// @throws Error for an option that is out of range, or for more than max_computes computes.
+PatchGrid make_patch_grid(const ExecutionSpace& exec, const Box& box, const AnyPositions& positions,
                           const PatchOptions& options);
 
 } // namespace tercet::md_sched

@@ -1,12 +1,15 @@
 #pragma once
 
+/// @file
+/// NAMD's presets for sharing the work out. The calls allocate, fence `exec`, and throw an Error
+/// for a machine that is not valid or a list that lacks an entry for each patch.
+
 #include <tercet/md_sched/compute.hpp>
 #include <tercet/md_sched/patch.hpp>
 
 #include <span>
 #include <vector>
 
-/// NAMD's presets for sharing the work out. This is set-up work, which allocates and waits.
 namespace tercet::md_sched {
 
 /// The home PE of each pid, given its number of atoms. A patch's load is its atoms plus 10. Hosts
@@ -20,6 +23,6 @@ View<Compute*> computes_of_node(const ExecutionSpace& exec, const PatchGrid& gri
                                 const Machine& machine, std::span<const int> home_pe);
 
 /// The urgency_key of each patch, for ListOptions::urgency.
-View<std::uint64_t*> urgency_keys(const ExecutionSpace& exec, const View<const Patch*>& patches);
+View<std::uint64_t*> urgency_keys(const ExecutionSpace& exec, const AnyView<const Patch*>& patches);
 
 } // namespace tercet::md_sched

@@ -1,11 +1,12 @@
 #pragma once
 
-// Forces across ranks. Each rank runs the computes of its home patches. Positions go to the ranks
-// that need them, and a patch's forces go back as soon as they are complete. All calls here are
-// collective, and wait.
+/// @file
+/// Forces across ranks. Each rank runs the computes of its home patches. Positions go to the ranks
+/// that need them, and a patch's forces go back as soon as they are complete. All calls here are
+/// collective, and fence `exec`.
 
-#include <tercet/core/ranks.hpp>
 #include <tercet/md_sched/nonbonded.hpp>
+#include <tercet/md_sched/partition.hpp>
 
 namespace tercet::md_sched {
 
@@ -29,20 +30,23 @@ struct SplitState;
 } // namespace detail
 
 /// A rank's pair list, with the routes of its atoms. It serves until `needs_rebuild`; then make a
-/// new one.
+/// new one. types.hpp has the rules of all plans.
 class SplitList {
 public:
-  /// Builds the list for the positions of the own atoms, on a grid that is the same on all ranks.
-  /// The exclusions name atoms by their numbers in the whole system, and may include other ranks'.
-  /// `options.computes` must be absent.
-  SplitList(const ExecutionSpace& exec, const Ranks& ranks, const PatchGrid& grid,
-            const Shares& shares, const Positions& positions, const ListOptions& options);
-  /// Takes over the other list.
-  SplitList(SplitList&& other) noexcept;
-  /// Takes over the other list.
-  SplitList& operator=(SplitList&& other) noexcept;
-  ~SplitList();
+  /// Builds the list.
+  /// @param positions Those of the partition's own atoms.
+  /// @param options The exclusions name atoms by their numbers in the whole system, and may include
+  ///   other ranks'. `computes` must be absent.
+  /// @throws Error as PairList and build_list do, on all ranks.
+  SplitList(const ExecutionSpace& exec, const Partition& partition, const AnyPositions& positions,
+            const ListOptions& options, WorkOrder order = WorkOrder::priority)
+      : SplitList(exec, partition.ranks(), partition.grid(),
+                  {partition.home_ranks(), partition.own_atoms(), order}, positions, options) {}
 
+  /// The same for a code that has shared out its atoms itself, and where no rank knows them all.
+  /// @param grid The same on all ranks.
+  SplitList(const ExecutionSpace& exec, const Ranks& ranks, const PatchGrid& grid,
+            const Shares& shares, const AnyPositions& positions, const ListOptions& options);
   /// The numbers in the whole system of the atoms that this rank computes with: its own, and then
   /// those of other ranks. Terms and pair functors index atoms by their place here.
   [[nodiscard]] const std::vector<int>& atoms() const;
@@ -53,11 +57,9 @@ public:
   /// How long the last pass waited for other ranks' forces after its own work had ended.
   [[nodiscard]] double wait_seconds() const;
 
-  /// For Tercet's own calls. Throws if the list was moved from.
-  [[nodiscard]] detail::SplitState& state() const;
-
 private:
-  std::unique_ptr<detail::SplitState> state_;
+  friend detail::Access;
+  std::shared_ptr<detail::SplitState> state_;
 };
 
 /// The terms of `list.atoms()`, from the force field of the whole system. Not collective.
@@ -65,31 +67,51 @@ Nonbonded make_terms(const ExecutionSpace& exec, const SplitList& list, const Fo
                      const NonbondedOptions& options);
 
 /// Gives the list the cell of the positions that follow, which is the same on all ranks.
-void set_cell(const ExecutionSpace& exec, SplitList& list, const Lattice& lattice);
+void set_cell(const ExecutionSpace& exec, const SplitList& list, const Lattice& lattice);
 
 /// Whether an atom of any rank has moved too far since the list was made, given the cell's strain.
-bool needs_rebuild(const ExecutionSpace& exec, const SplitList& list, const Positions& positions);
-
-/// Overwrites the forces on the own atoms. `totals`, given on all ranks or none, receives those of
-/// the whole system. A list that needs rebuilding, or an overlap, is an Error on all ranks.
-void compute_forces(const ExecutionSpace& exec, SplitList& list, const Positions& positions,
-                    const Nonbonded& terms, const View<float* [3]>& forces,
-                    Totals* totals = nullptr);
-
-/// The same in double precision.
-void compute_forces(const ExecutionSpace& exec, SplitList& list, const Positions& positions,
-                    const Nonbonded& terms, const View<double* [3]>& forces,
-                    Totals* totals = nullptr);
+bool needs_rebuild(const ExecutionSpace& exec, const SplitList& list,
+                   const AnyPositions& positions);
 
 /// One rank's work: a call of `traverse` or `compute_forces` with these four arguments.
 template <class Real>
 using LocalPass =
     std::function<void(PairList&, const Positions&, const View<Real* [3]>&, const Extras<Real>&)>;
 
-/// `compute_forces` for the caller's own potential, in float or double.
+namespace detail {
+
 template <class Real>
-void run_pass(const ExecutionSpace& exec, SplitList& list, const Positions& positions,
-              const LocalPass<std::type_identity_t<Real>>& pass, const View<Real* [3]>& forces,
-              Totals* totals = nullptr);
+void run_split_pass(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions, const LocalPass<Real>& pass,
+                    const AnyView<Real* [3]>& forces, Totals* totals);
+
+} // namespace detail
+
+/// The forces of the caller's own potential on the own atoms.
+/// @param positions Those of the own atoms.
+/// @param forces A View of doubles or floats indexed (own atom, xyz), which is overwritten.
+/// @param totals If given, which it must be on all ranks or none, receives those of the whole
+/// system.
+/// @tparam Real The precision of the forces. It need not be given.
+/// @throws Error on all ranks, if the list needs rebuilding or atoms that interact overlap.
+template <class Real = void, class Forces>
+void run_pass(const ExecutionSpace& exec, const SplitList& list, const AnyPositions& positions,
+              const LocalPass<detail::RealIn<Forces>>& pass, const Forces& forces,
+              Totals* totals = nullptr) {
+  using Used = std::conditional_t<std::is_void_v<Real>, detail::RealIn<Forces>, Real>;
+  detail::run_split_pass<Used>(exec, list, positions, pass, forces, totals);
+}
+
+/// `run_pass` for the terms of make_terms.
+template <class Forces>
+void compute_forces(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions, const Nonbonded& terms, const Forces& forces,
+                    Totals* totals = nullptr) {
+  const auto pass = [&](const PairList& own, const Positions& all, const auto& local,
+                        const auto& extras) {
+    compute_forces(exec, own, all, terms, local, extras);
+  };
+  run_pass(exec, list, positions, pass, forces, totals);
+}
 
 } // namespace tercet::md_sched

@@ -42,16 +42,24 @@ struct EachPair {
 
 } // namespace detail
 
-/// Overwrites `forces` with those of the caller's potential. `functor(i, j, r2)` returns a
-/// PairTerm<Real>, and is called on the device once for each pair within the cutoff that is not
-/// excluded, with its atoms in either order. Allocates nothing, and waits only for `extras`. If
-/// the list needs rebuilding, a call that waits throws, and any other makes all forces NaN.
-template <class Real, class Functor>
-void traverse(const ExecutionSpace& exec, PairList& list, const Positions& positions,
-              const Functor& functor, const View<Real* [3]>& forces,
-              const Extras<std::type_identity_t<Real>>& extras = {}) {
-  detail::run_traversal(exec, list.state(), positions, detail::EachPair<Real, Functor>{functor},
-                        forces, extras);
+/// The forces of the caller's own pair potential. Allocates nothing, and fences `exec` only for
+/// `extras`.
+/// @param functor `functor(i, j, r2)` returns a PairTerm in the precision of the forces. It is
+/// called
+///   on the device once for each pair within the cutoff that is not excluded, with its atoms in
+///   either order.
+/// @param forces A View of doubles or floats indexed (atom, xyz), which is overwritten.
+/// @tparam Real That precision. It need not be given.
+/// @throws Error for a wrong size, or for Views that overlap. If the list needs rebuilding, a call
+///   that fences throws, and any other makes all forces NaN.
+template <class Real = void, class Functor, class Forces>
+void traverse(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions,
+              const Functor& functor, const Forces& forces,
+              const Extras<detail::RealIn<Forces>>& extras = {}) {
+  using Used = std::conditional_t<std::is_void_v<Real>, detail::RealIn<Forces>, Real>;
+  detail::run_traversal(exec, detail::state_of(list), positions,
+                        detail::EachPair<Used, Functor>{functor}, AnyView<Used* [3]>(forces),
+                        extras);
 }
 
 } // namespace tercet::md_sched

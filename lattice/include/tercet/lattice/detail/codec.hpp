@@ -1,9 +1,17 @@
 #pragma once
 
-// Between stored numbers and the reals of N consecutive sites, one site in each lane of a pack.
-// Every access to a field goes through these functions.
+// Between stored numbers and the reals of N consecutive sites, one site in each SIMD lane. Every
+// access to a field goes through these functions.
+//
+// A field is in QUDA's native order (Clark et al., Comput. Phys. Commun. 181, 1517, 2010): a site's
+// reals are cut into vectors of Width numbers, and the same vector of all sites of one parity lies
+// side by side. So neighbouring threads of a GPU load neighbouring vectors. A CPU loads the vectors
+// of N sites at once, and transposes them so that each register holds one real of all N. Fixed
+// point stores integers, and for each site the largest magnitude as a float.
 
-#include <tercet/core/packs.hpp>
+#include <tercet/core/detail/arch/conversions.hpp>
+#include <tercet/core/detail/arch/memory.hpp>
+#include <tercet/core/detail/arch/shuffle.hpp>
 #include <tercet/lattice/storage.hpp>
 
 #include <algorithm>
@@ -36,20 +44,18 @@ KOKKOS_FORCEINLINE_FUNCTION Norm step_of(Norm norm, bool norm_is_step) {
 template <class Storage, class Real>
 using Shuffled = std::conditional_t<sizeof(Storage) == 8, Real, float>;
 
-inline constexpr std::size_t cache_line = 64;
-
 /// How far ahead a CPU fetches each stream of a field: it has more than the hardware follows. With
 /// a stride of one pack, they are a single stream.
 template <int N>
-KOKKOS_FORCEINLINE_FUNCTION std::size_t read_ahead_bytes(const Blocks& blocks) {
+KOKKOS_FORCEINLINE_FUNCTION std::size_t prefetch_distance(const Blocks& blocks) {
   return blocks.stride == N ? 4096 : 512;
 }
 
 /// How a load or store is made.
 struct TransferMode {
   Rounding rounding = Rounding::nearest;
-  bool past_cache = false; // a store of a large output that is not read first
-  bool reads_ahead = true; // a load on a CPU, unless its caller does
+  bool non_temporal = false; // a store of a large output that is not read first
+  bool prefetches = true;    // a load on a CPU, unless its caller does
 };
 
 /// Fixed point is moved in 32-bit words, each with this many numbers of one site.
@@ -61,14 +67,14 @@ inline constexpr int per_word = is_fixed_point<Storage>&& Width * sizeof(Storage
 /// From the vectors of N consecutive sites to a pack for each of their Width numbers.
 template <class Narrow, int N, class Storage, int Width>
 KOKKOS_FORCEINLINE_FUNCTION void split_vectors(const Storage* numbers,
-                                               Pack<Narrow, N> (&packs)[Width]) {
+                                               Lanes<Narrow, N> (&packs)[Width]) {
   constexpr int count = per_word<Storage, Width>;
   using Word = std::conditional_t<count == 1, Narrow, std::int32_t>;
   using Stored = std::conditional_t<count == 1, Storage, std::int32_t>;
-  Pack<Word, N> words[Width / count];
+  Lanes<Word, N> words[Width / count];
   TERCET_UNROLL
   for (int j = 0; j < Width / count; ++j) {
-    words[j] = load_pack<Word, N>(reinterpret_cast<const Stored*>(numbers) + j * N);
+    words[j] = load_converted<Word, N>(reinterpret_cast<const Stored*>(numbers) + j * N);
   }
   unzip<N>(words);
   TERCET_UNROLL
@@ -77,8 +83,8 @@ KOKKOS_FORCEINLINE_FUNCTION void split_vectors(const Storage* numbers,
       packs[j] = words[j];
     } else {
       constexpr int bits = 32 / count;
-      convert_pack<float, N>(words[j / count] << (32 - bits * (j % count + 1)) >> (32 - bits),
-                             packs[j]);
+      convert_lanes<float, N>(words[j / count] << (32 - bits * (j % count + 1)) >> (32 - bits),
+                              packs[j]);
     }
   }
 }
@@ -86,11 +92,11 @@ KOKKOS_FORCEINLINE_FUNCTION void split_vectors(const Storage* numbers,
 /// The reverse, from packs of reals or of integers in range.
 template <class Narrow, int N, class Storage, int Width>
 KOKKOS_FORCEINLINE_FUNCTION void join_vectors(Storage* numbers,
-                                              const Pack<Narrow, N> (&packs)[Width],
-                                              bool past_cache, std::size_t ahead) {
+                                              const Lanes<Narrow, N> (&packs)[Width],
+                                              bool non_temporal, std::size_t ahead) {
   constexpr int count = per_word<Storage, Width>;
   using Stored = std::conditional_t<count == 1, Storage, std::int32_t>;
-  Pack<Narrow, N> words[Width / count] = {};
+  Lanes<Narrow, N> words[Width / count] = {};
   TERCET_UNROLL
   for (int j = 0; j < Width; ++j) {
     if constexpr (count == 1) {
@@ -102,47 +108,47 @@ KOKKOS_FORCEINLINE_FUNCTION void join_vectors(Storage* numbers,
   }
   zip<N>(words);
   if constexpr (sizeof(Storage) * Width * N % cache_line == 0 && sizeof(Stored) >= 4) {
-    if (past_cache && reinterpret_cast<std::uintptr_t>(numbers) % cache_line == 0) {
+    if (non_temporal && reinterpret_cast<std::uintptr_t>(numbers) % cache_line == 0) {
       constexpr int lanes = std::clamp<int>(N, 16 / sizeof(Stored), lane_count<Stored>);
       Stored run[Width / count * N];
       TERCET_UNROLL
       for (int j = 0; j < Width / count; ++j) {
-        store_pack<N>(run + j * N, words[j]);
+        store_converted<N>(run + j * N, words[j]);
       }
       TERCET_UNROLL
       for (int i = 0; i < Width / count * N; i += lanes) {
-        store_past_cache(numbers + i * count, load_pack<Stored, lanes>(run + i));
+        store_non_temporal(numbers + i * count, load_converted<Stored, lanes>(run + i));
       }
       return;
     }
   }
   for (std::size_t byte = 0; byte < sizeof(Storage) * Width * N; byte += cache_line) {
-    read_ahead(numbers, ahead + byte);
+    prefetch_l2(numbers, ahead + byte);
   }
   TERCET_UNROLL
   for (int j = 0; j < Width / count; ++j) {
-    store_pack<N>(reinterpret_cast<Stored*>(numbers) + j * N, words[j]);
+    store_converted<N>(reinterpret_cast<Stored*>(numbers) + j * N, words[j]);
   }
 }
 
 /// Reads the sites from (parity, cb) on. `vectors` is a pointer to, or a View of, `blocks.values`.
 template <class Storage, int Width, class Real, int N, class Vectors, int Size>
 KOKKOS_FORCEINLINE_FUNCTION void load_sites(const Vectors& vectors, const Blocks& blocks,
-                                            int parity, Index cb, Pack<Real, N> (&reals)[Size],
+                                            int parity, Index cb, Lanes<Real, N> (&reals)[Size],
                                             [[maybe_unused]] TransferMode mode = {}) {
   using Narrow = Shuffled<Storage, Real>;
-  [[maybe_unused]] Pack<float, N> step{};
+  [[maybe_unused]] Lanes<float, N> step{};
   if constexpr (is_fixed_point<Storage>) {
     const float* norms = blocks.norms + parity * blocks.odd_norms + cb;
     if constexpr (N > 1) {
-      read_ahead(norms, read_ahead_bytes<N>(blocks));
+      prefetch_l2(norms, prefetch_distance<N>(blocks));
     }
-    step = step_of<Storage>(load_pack<float, N>(norms), blocks.norm_is_step);
+    step = step_of<Storage>(load_converted<float, N>(norms), blocks.norm_is_step);
   }
   const Index first = parity * blocks.odd_vectors + cb;
   const Index stride = blocks.stride;
   for (int v = 0; v < Size / Width; ++v) {
-    Pack<Narrow, N> packs[Width];
+    Lanes<Narrow, N> packs[Width];
     if constexpr (constexpr int count = per_word<Storage, Width>;
                   N == 1 && count > 1 && std::is_pointer_v<Vectors>) {
       const Words<Width / count> words =
@@ -161,9 +167,9 @@ KOKKOS_FORCEINLINE_FUNCTION void load_sites(const Vectors& vectors, const Blocks
       }
     } else {
       const auto* numbers = reinterpret_cast<const Storage*>(&vectors[first + v * stride]);
-      for (std::size_t byte = 0; byte < sizeof(Storage) * Width * N && mode.reads_ahead;
+      for (std::size_t byte = 0; byte < sizeof(Storage) * Width * N && mode.prefetches;
            byte += cache_line) {
-        read_ahead(numbers, read_ahead_bytes<N>(blocks) + byte);
+        prefetch_l2(numbers, prefetch_distance<N>(blocks) + byte);
       }
       split_vectors<Narrow, N>(numbers, packs);
     }
@@ -172,7 +178,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load_sites(const Vectors& vectors, const Blocks
       if constexpr (is_fixed_point<Storage>) {
         packs[j] *= step;
       }
-      convert_pack<Real, N>(packs[j], reals[v * Width + j]);
+      convert_lanes<Real, N>(packs[j], reals[v * Width + j]);
     }
   }
 }
@@ -180,16 +186,16 @@ KOKKOS_FORCEINLINE_FUNCTION void load_sites(const Vectors& vectors, const Blocks
 /// Sets q[k] = rint(v[k] * (Q / m)) in float, and returns the norm m = max |v[k]|. Where Q / m
 /// overflows, the site becomes zero. An infinity or NaN gives the norm NaN, which marks the site.
 template <class Storage, int N, class V, int Size>
-KOKKOS_FORCEINLINE_FUNCTION Pack<float, N> encode(const V (&reals)[Size], Rounding rounding,
-                                                  Pack<std::int32_t, N> (&q)[Size]) {
-  using Floats = Pack<float, N>;
-  using Bits = Pack<std::int32_t, N>;
+KOKKOS_FORCEINLINE_FUNCTION Lanes<float, N> encode(const V (&reals)[Size], Rounding rounding,
+                                                   Lanes<std::int32_t, N> (&q)[Size]) {
+  using Floats = Lanes<float, N>;
+  using Bits = Lanes<std::int32_t, N>;
   constexpr std::int32_t infinity = 0x7f800000;
   // Magnitudes order as their bits do, with NaN on top; fmax would drop it.
   Floats v[Size];
   Bits largest{};
   for (int k = 0; k < Size; ++k) {
-    convert_pack<float, N>(reals[k], v[k]);
+    convert_lanes<float, N>(reals[k], v[k]);
     const Bits magnitude = opaque(Kokkos::bit_cast<Bits>(v[k])) & 0x7fffffff;
     largest = magnitude > largest ? magnitude : largest;
   }
@@ -210,7 +216,7 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<float, N> encode(const V (&reals)[Size], Roundi
     }
   } else {
     for (int k = 0; k < Size; ++k) {
-      convert_pack<std::int32_t, N>(usable ? v[k] * scale : Floats{}, q[k]);
+      convert_lanes<std::int32_t, N>(usable ? v[k] * scale : Floats{}, q[k]);
     }
   }
   return norm;
@@ -219,16 +225,16 @@ KOKKOS_FORCEINLINE_FUNCTION Pack<float, N> encode(const V (&reals)[Size], Roundi
 template <class Storage, int Width, class Narrow, int N, class V, int Size>
 KOKKOS_FORCEINLINE_FUNCTION void write_vectors(const Blocks& blocks, int parity, Index cb,
                                                const V (&numbers)[Size],
-                                               [[maybe_unused]] bool past_cache) {
+                                               [[maybe_unused]] bool non_temporal) {
   // Offsets count vectors: nvcc splits a store whose address is counted in single numbers.
   auto* vectors = reinterpret_cast<Vector<Storage, Width>*>(blocks.values);
   const Index first = parity * blocks.odd_vectors + cb;
   const Index stride = blocks.stride;
   for (int v = 0; v < Size / Width; ++v) {
-    Pack<Narrow, N> packs[Width];
+    Lanes<Narrow, N> packs[Width];
     TERCET_UNROLL
     for (int j = 0; j < Width; ++j) {
-      convert_pack<Narrow, N>(numbers[v * Width + j], packs[j]);
+      convert_lanes<Narrow, N>(numbers[v * Width + j], packs[j]);
     }
     if constexpr (N == 1) {
       Vector<Storage, Width> vector;
@@ -238,8 +244,8 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vectors(const Blocks& blocks, int parity,
       }
       vectors[first + v * stride] = vector;
     } else {
-      join_vectors<Narrow, N>(vectors[first + v * stride].numbers, packs, past_cache,
-                              read_ahead_bytes<N>(blocks));
+      join_vectors<Narrow, N>(vectors[first + v * stride].numbers, packs, non_temporal,
+                              prefetch_distance<N>(blocks));
     }
   }
 }
@@ -247,20 +253,20 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vectors(const Blocks& blocks, int parity,
 /// Writes the sites from (parity, cb) on.
 template <class Storage, int Width, class Real, int N, int Size>
 KOKKOS_FORCEINLINE_FUNCTION void store_sites(const Blocks& blocks, int parity, Index cb,
-                                             const Pack<Real, N> (&reals)[Size],
+                                             const Lanes<Real, N> (&reals)[Size],
                                              TransferMode mode) {
   if constexpr (is_fixed_point<Storage>) {
-    Pack<std::int32_t, N> integers[Size];
-    const Pack<float, N> norm = encode<Storage, N>(reals, mode.rounding, integers);
+    Lanes<std::int32_t, N> integers[Size];
+    const Lanes<float, N> norm = encode<Storage, N>(reals, mode.rounding, integers);
     float* norms = blocks.norms + parity * blocks.odd_norms + cb;
     if constexpr (N > 1) {
-      read_ahead(norms, read_ahead_bytes<N>(blocks));
+      prefetch_l2(norms, prefetch_distance<N>(blocks));
     }
-    store_pack<N>(norms, step_of<Storage>(norm, !blocks.norm_is_step));
-    write_vectors<Storage, Width, std::int32_t, N>(blocks, parity, cb, integers, mode.past_cache);
+    store_converted<N>(norms, step_of<Storage>(norm, !blocks.norm_is_step));
+    write_vectors<Storage, Width, std::int32_t, N>(blocks, parity, cb, integers, mode.non_temporal);
   } else {
     write_vectors<Storage, Width, Shuffled<Storage, Real>, N>(blocks, parity, cb, reals,
-                                                              mode.past_cache);
+                                                              mode.non_temporal);
   }
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <tercet/core/unroll.hpp>
+#include <tercet/core/detail/arch/compiler.hpp>
 #include <tercet/md_sched/detail/list_state.hpp>
 
 namespace tercet::md_sched::detail {
 
-/// Where the pages' forces are added up.
+/// Where the pages' forces are added up, by slot. A GPU adds atomically to one array. On a CPU each
+/// worker, which is a thread, has an array of its own, and `take` sums them. For forces that repeat
+/// bit for bit, each term is first rounded so that the additions are exact, and so in any order.
 template <class Real>
 class ForceSums {
 public:
@@ -47,7 +49,7 @@ private:
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static void add(Quad<T>* sum, Quad<T> force) {
-    if constexpr (on_gpu) {
+    if constexpr (Processor::has_fast_atomics) {
       atomic_add_xyz(sum, force);
     } else {
       *sum = *sum + force;
@@ -59,7 +61,7 @@ private:
     // Fast math would drop a NaN that it can see, so this one is made from its bits.
     const T start = Kokkos::bit_cast<float>(opaque(stale_(0) == traversal_ ? 0x7fc00000U : 0U));
     Quad<T> totals[N] = {};
-    for (int worker = 0; worker < (on_gpu ? 1 : workers_); ++worker) {
+    for (int worker = 0; worker < (Processor::has_fast_atomics ? 1 : workers_); ++worker) {
       Quad<T>* sums = Workspace::as<T>(sums_) + worker * slots_;
       TERCET_UNROLL
       for (int k = 0; k < N; ++k) {
@@ -93,7 +95,7 @@ template <class Real>
 struct WriteForces {
   ForceSums<Real> sums;
   View<const int*> slot_of_atom;
-  View<Real* [3]> forces;
+  AnyView<Real* [3]> forces;
 
   /// Also fills in the records' forces. Only the first `count` are in use, but all name an atom.
   template <int N>

@@ -2,12 +2,17 @@
 
 // The layout of a pair list. No size here depends on the width of a warp or of a SIMD register.
 //
-// Atoms are sorted into slots, patch by patch; 8 slots are a cluster, and 32 a block. Each compute
-// becomes a link from its more urgent patch to the other. A page pairs one cluster with up to 256
-// single atoms that its patch's links lead to.
+// A patch is a cell of the spatial decomposition, and a compute is a pair of neighbouring patches.
+// Atoms are sorted into slots, patch by patch, and within a patch so that consecutive slots are
+// close in space. 8 slots are a cluster, and 32 a block, whose bounding box the search tests first.
+//
+// Each compute becomes a link from its more urgent patch to the other, with the periodic shift
+// between them. A page pairs one cluster with up to 256 partners, which are single atoms of the
+// patches that its own patch links to. It has an Entry for each partner. So every pair of atoms is
+// in exactly one page, and an excluded pair is a cleared bit in an entry.
 
-#include <tercet/core/launch.hpp>
-#include <tercet/core/quad.hpp>
+#include <tercet/core/detail/arch/quad.hpp>
+#include <tercet/core/detail/launch.hpp>
 #include <tercet/md_sched/box.hpp>
 
 namespace tercet::md_sched::detail {
@@ -90,7 +95,7 @@ struct Motion {
   }
 
   /// The u of the atom in a slot.
-  [[nodiscard]] KOKKOS_FUNCTION Vector move(const Slots& slots, const Positions& positions,
+  [[nodiscard]] KOKKOS_FUNCTION Vector move(const Slots& slots, const AnyPositions& positions,
                                             Index slot) const {
     const int i = slots.atom(slot);
     const Vector from = carried(slots.origin(slot));

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <tercet/core/host_signal.hpp>
+#include <tercet/core/detail/arch/host_signal.hpp>
+#include <tercet/core/detail/checks.hpp>
+#include <tercet/core/detail/workspace_lock.hpp>
 #include <tercet/md_sched/detail/list_format.hpp>
 #include <tercet/md_sched/forces.hpp>
 
@@ -67,6 +69,7 @@ struct ListState {
   PinnedView<int> bad_force;     // set by start_force_check
   std::vector<int> atom_numbers; // that errors name, if they are not the atoms' indices
   std::shared_ptr<Builder> builder;
+  std::shared_ptr<WorkspaceMutex> mutex = std::make_shared<WorkspaceMutex>();
 
   [[nodiscard]] Index slot_count() const { return static_cast<Index>(slots.atom.size()); }
   [[nodiscard]] Index number_of(Index atom) const {
@@ -78,23 +81,23 @@ struct ListState {
 };
 
 /// Throws unless the list is built and the positions are of its atoms.
-void require_built(const ListState& list, const Positions& positions);
+void require_built(const ListState& list, const AnyPositions& positions);
 
 /// In a thin cell, leaves out just that image of each excluded pair which is now the nearest.
 void exclude_nearest_images(const ExecutionSpace& exec, const ListState& list,
-                            const Positions& positions);
+                            const AnyPositions& positions);
 
 /// Queues a search for the forces that a stale list or an overlap leaves.
 template <class Real>
 void start_force_check(const ExecutionSpace& exec, const ListState& list,
-                       const View<Real* [3]>& forces);
+                       const AnyView<Real* [3]>& forces);
 
 /// Once `exec` has been fenced, throws with the cause if there was one.
 template <class Real>
 void finish_force_check(const ExecutionSpace& exec, const ListState& list,
-                        const Positions& positions, const View<Real* [3]>& forces);
+                        const AnyPositions& positions, const AnyView<Real* [3]>& forces);
 
-/// Adds up the pages' totals in a fixed order, and waits.
+/// Adds up the pages' totals in a fixed order, and fences.
 Totals sum_totals(const ExecutionSpace& exec, ListState& list);
 
 } // namespace tercet::md_sched::detail

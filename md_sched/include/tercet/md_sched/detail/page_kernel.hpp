@@ -1,11 +1,18 @@
 #pragma once
 
-// The forces of one page. Each lane takes one partner and meets the cluster's atoms in turn, so a
-// partner's force stays in its lane, and the cluster's forces are summed once, at the end.
+// The forces of one page: a cluster of 8 atoms against up to 256 partner atoms. traversal.hpp has
+// the method, and list_format.hpp the terms.
+//
+// A warp first gathers the page's atoms into scratch memory. Then each lane takes one partner and
+// pairs it with the cluster's atoms in turn. By Newton's third law a pair gives a force on both.
+// The partner's stays in its lane. Those on the cluster are kept for each lane, and summed over the
+// warp only once, at the end of the page. So 2,048 pairs need one reduction and 264 additions to
+// memory.
 //
 // A Potential has:
 //   Real                        float or double
-//   weight(atom), tag(atom)     a real and an integer that travel with the atom's position
+//   weight(atom), tag(atom)     a real and an integer that are gathered with the atom's position,
+//                               such as its charge and its type
 //   evaluate(PairLanes<Real>)   TermLanes<Real>; lanes that are not active may hold anything
 //   serves_wide_lists           whether the wide kernel is compiled for it
 //
@@ -14,8 +21,10 @@
 // holds each coordinate as the sum of two floats, a head and a tail, and subtracts heads from heads
 // and tails from tails. Separations are then as accurate as in a small patch.
 
-#include <tercet/core/packs.hpp>
-#include <tercet/core/warp_lanes.hpp>
+#include <tercet/core/detail/arch/conversions.hpp>
+#include <tercet/core/detail/arch/memory.hpp>
+#include <tercet/core/detail/arch/shuffle.hpp>
+#include <tercet/core/detail/arch/warp_lanes.hpp>
 #include <tercet/md_sched/detail/force_sums.hpp>
 
 namespace tercet::md_sched::detail {
@@ -38,7 +47,7 @@ struct TermLanes {
   Lanes<Real> energy[2];
 };
 
-/// What the wide kernel stages besides.
+/// What the wide kernel gathers besides.
 template <bool Wide>
 struct Tails {};
 
@@ -69,29 +78,29 @@ public:
         totals_(list.workspace.page_totals),
         cutoff_squared_(static_cast<Real>(list.cutoff_squared())) {}
 
-  /// Returns the page's cluster.
+  /// Adds the forces of the page `index` to the sums of a worker, and returns its cluster.
   TERCET_CPU_NOINLINE int run(Index index, int worker, Scratch& scratch) const {
     const Page page = pages_.in_order(index);
-    stage(page, scratch);
+    gather(page, scratch);
     Sums sums{};
     TERCET_NO_UNROLL
     for (int first = 0; first < page.count; first += warp_lanes<Real>) {
-      meet_cluster(first + Warp::rank(), scratch, sums);
+      pair_with_cluster(first + Warp::lane(), scratch, sums);
     }
     const WarpSums<Real, cluster_size> x(sums.force[0]);
     const WarpSums<Real, cluster_size> y(sums.force[1]);
     const WarpSums<Real, cluster_size> z(sums.force[2]);
     sums_.adding(worker, [&](const auto& add) {
-      for (int k = Warp::rank(); k < page.count; k += warp_width) {
+      for (int k = Warp::lane(); k < page.count; k += warp_width) {
         add(scratch.slots[k], scratch.partners[k]);
       }
-      for (int i = Warp::rank(); i < cluster_size; i += warp_width) {
+      for (int i = Warp::lane(); i < cluster_size; i += warp_width) {
         add(page.cluster * cluster_size + i, Quad<Real>{x[i], y[i], z[i], 0});
       }
     });
     if constexpr (WithTotals) {
       const WarpSums<Real, total_count> totals(sums.totals);
-      for (int k = Warp::rank(); k < total_count; k += warp_width) {
+      for (int k = Warp::lane(); k < total_count; k += warp_width) {
         totals_(index * total_count + k) = totals[k];
       }
     }
@@ -123,19 +132,20 @@ private:
     unzip<lanes>(to);
   }
 
-  /// Gathers the page's atoms. A thread stages the partners that it will work on.
-  KOKKOS_FORCEINLINE_FUNCTION void stage(const Page& page, Scratch& scratch) const {
+  /// Gathers the page's atoms. A lane gathers the partners that it will work on.
+  KOKKOS_FORCEINLINE_FUNCTION void gather(const Page& page, Scratch& scratch) const {
     using Stored = std::conditional_t<Wide, double, Real>;
     const Quad<Stored>* atoms = Workspace::as<Stored>(atoms_);
     const int* tags = tags_.data();
     const std::uint32_t* entries = pages_.entries_of(page);
     const Quad<Stored>* offsets = links_.offsets<Stored>() + page.first_link;
     const int* first_slots = links_.slot.data() + page.first_link;
-    // A GPU stages the whole page, so that all its loads are in flight together.
-    const int end = on_gpu ? page_size : ceil_div(page.count, +lanes) * lanes;
+    // A GPU gathers the whole page, so that all its loads are in flight together.
+    const int end =
+        !Processor::runs_out_of_order ? page_size : ceil_div(page.count, +lanes) * lanes;
     TERCET_UNROLL
     for (int first = 0; first < end; first += warp_width) {
-      const int k = first + Warp::rank();
+      const int k = first + Warp::lane();
       const Entry entry{entries[k]};
       const int slot = first_slots[entry.link()] + entry.place();
       if constexpr (Wide) {
@@ -147,7 +157,7 @@ private:
       scratch.masks[k] = entry.mask();
       scratch.slots[k] = slot;
     }
-    for (int i = Warp::rank(); i < cluster_size; i += warp_width) {
+    for (int i = Warp::lane(); i < cluster_size; i += warp_width) {
       if constexpr (Wide) {
         split(atoms[page.cluster * cluster_size + i], scratch.cluster[i], scratch.cluster_tails[i]);
       } else {
@@ -159,7 +169,7 @@ private:
   }
 
   /// Replaces the positions of this thread's partners, from `k` on, by their forces.
-  KOKKOS_FORCEINLINE_FUNCTION void meet_cluster(int k, Scratch& scratch, Sums& sums) const {
+  KOKKOS_FORCEINLINE_FUNCTION void pair_with_cluster(int k, Scratch& scratch, Sums& sums) const {
     auto* records = reinterpret_cast<Real*>(&scratch.partners[k]);
     V partner[4];
     load_records(&scratch.partners[k], partner);

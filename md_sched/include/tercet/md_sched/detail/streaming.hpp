@@ -1,10 +1,16 @@
 #pragma once
 
-// Both ends of the queue of complete patches. No thread of the kernel ever waits: whichever warp
-// arrives last at a counter does the work that the counter guards.
+// Streaming hands each patch's forces to the host while the kernel still runs, so that they can
+// travel to another node early.
+//
+// A patch's forces are complete when its own pages have run, and those of every patch that links to
+// it. Two counters for each patch track this: its pages that are left, and the patches that have
+// yet to arrive. No thread ever blocks: the warp that brings a counter to zero does the work that
+// the counter guards. The last one copies the forces to pinned memory, and appends the patch to a
+// queue that the host polls.
 
-#include <tercet/core/atomics.hpp>
-#include <tercet/core/unroll.hpp>
+#include <tercet/core/detail/arch/atomics.hpp>
+#include <tercet/core/detail/arch/compiler.hpp>
 #include <tercet/md_sched/detail/force_sums.hpp>
 
 #include <algorithm>
@@ -22,8 +28,8 @@ public:
       : output_(output), first_(list.slots.first), binned_(list.slots.binned),
         first_link_(list.links.first), linked_(list.links.patch), completion_(list.completion) {}
 
-  /// Each patch gets one such call for each of its pages, and one more, so that a patch without
-  /// pages is reported too.
+  /// Each patch gets one such call for each of its pages, and one from its sentinel item, so that a
+  /// patch without pages is reported too.
   TERCET_CPU_NOINLINE void arrive(int pid) const {
     if (!warp_counts_down(completion_.pages_left(pid))) {
       return;
@@ -33,11 +39,11 @@ public:
     const int own = first_link_(pid) - 1; // stands for the patch itself
     const int end = first_link_(pid + 1);
     for (int base = own; base < end; base += warp_width) {
-      const int link = base + Warp::rank();
+      const int link = base + Warp::lane();
       const int target = link == own || link >= end ? pid : linked_(link);
       auto complete = Warp::ballot(link < end && is_last(completion_.arrivals_left(target)));
       for (; complete != 0; complete &= complete - 1) {
-        send(Warp::from(target, Warp::first(complete)));
+        send(Warp::shuffle(target, Warp::first(complete)));
       }
     }
   }
@@ -47,7 +53,7 @@ private:
 
   /// One warp copies the whole patch, so a GPU's threads each keep several atoms in flight.
   KOKKOS_FORCEINLINE_FUNCTION void send(int pid) const {
-    constexpr int batch = on_gpu ? 8 : 1;
+    constexpr int batch = tuned({.gpu = 8, .cpu = 1});
     Kokkos::memory_fence();
     Warp::sync();
     auto* forces = reinterpret_cast<AtomForce<Real>*>(completion_.forces.data());
@@ -56,7 +62,7 @@ private:
     const bool idle = completion_.arrivals(pid) == 1 && first_link_(pid) == first_link_(pid + 1);
     const bool copying = !idle || completion_.idle_sent_as != sizeof(Real);
     TERCET_NO_UNROLL
-    for (Index first = first_(pid) + Warp::rank(); first < end; first += batch * warp_width) {
+    for (Index first = first_(pid) + Warp::lane(); first < end; first += batch * warp_width) {
       const int count = ceil_div(static_cast<int>(end - first), +warp_width);
       AtomForce<Real> records[batch] = {};
       TERCET_UNROLL
@@ -76,7 +82,7 @@ private:
     }
     fence_for_host();
     Warp::sync();
-    if (Warp::rank() == 0) {
+    if (Warp::lane() == 0) {
       const int place = Kokkos::atomic_fetch_add(&completion_.queue_length(0), 1);
       signal_host(&completion_.queue(place), pid);
     }
@@ -123,7 +129,7 @@ public:
     }
   }
 
-  /// Reports the rest. After a second of silence it waits for the kernel instead of the queue, so
+  /// Reports the rest. After a second of silence it fences instead of polling, so
   /// that a device which has failed, or which hides its writes until the end, cannot hang the host.
   void finish(const ExecutionSpace& exec) {
     using Clock = std::chrono::steady_clock;

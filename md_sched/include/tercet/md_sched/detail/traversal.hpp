@@ -1,8 +1,27 @@
 #pragma once
 
-// The launches of a traversal: gather the atoms, run the pages in order, hand over the forces.
+// A traversal is one pass over a pair list, which gives the forces on all atoms.
+//
+// The list is a Verlet list (Phys. Rev. 159, 98, 1967): it holds the pairs within the cutoff plus a
+// skin, and serves until an atom has moved half the skin. As in the cluster algorithm of Pall and
+// Hess (Comput. Phys. Commun. 184, 2641, 2013), atoms are grouped into clusters of 8 so that their
+// data is reused. But a cluster is paired with single atoms, not with other clusters, which wastes
+// fewer pairs beyond the cutoff. A page is one cluster with up to 256 such partners;
+// list_format.hpp has the layout.
+//
+// A pass is three launches:
+// 1. GatherAtoms copies the caller's positions into the list's order, measured from the centre of
+// each
+//    atom's patch, and notes whether one has moved too far. Only this step and the last touch the
+//    caller's Views, so their layout costs next to nothing.
+// 2. RunPages gives each page to a warp (page_kernel.hpp), which adds to the sums of
+// force_sums.hpp.
+//    Pages start in the order of their patch's urgency, which is NAMD's priority order.
+// 3. WriteForces copies the sums to the caller. With streaming, step 2 does that instead for each
+// patch
+//    as soon as it is complete (streaming.hpp).
 
-#include <tercet/core/views.hpp>
+#include <tercet/core/detail/checks.hpp>
 #include <tercet/md_sched/detail/page_kernel.hpp>
 #include <tercet/md_sched/detail/streaming.hpp>
 
@@ -16,7 +35,7 @@ struct GatherAtoms {
   using Real = typename Potential::Real;
 
   Potential potential;
-  Positions positions;
+  AnyPositions positions;
   Slots slots;
   Workspace workspace;
   Completion completion;
@@ -56,15 +75,16 @@ struct GatherAtoms {
   }
 };
 
-/// The items are a roll call of the patches, if streaming, and then the pages. A GPU starts its
-/// warps in order. A CPU's workers draw the items from a counter, to the same effect.
+/// The items are the pages. With streaming, a sentinel item for each patch comes before them, which
+/// computes nothing but counts as one of its pages. A GPU starts its warps in order. A CPU's
+/// workers draw the items from a counter, to the same effect.
 template <class Potential, bool WithTotals, bool Wide>
 struct RunPages {
   using Real = typename Potential::Real;
   using Scratch = typename PageKernel<Potential, WithTotals, Wide>::Scratch;
   static constexpr int warps_per_team = warp_width == 32 ? 2 : 1;
-  static constexpr int resident_teams = sizeof(Real) == 4 && !Wide ? 8 : 4;
-  static constexpr int items_per_turn = 1;
+  static constexpr int min_blocks_per_sm = sizeof(Real) == 4 && !Wide ? 8 : 4;
+  static constexpr int chunk_size = 1;
   static constexpr Index items_per_draw = 8;
 
   PageKernel<Potential, WithTotals, Wide> kernel;
@@ -72,54 +92,56 @@ struct RunPages {
   PatchReceiver<Real>* receiver;
   View<const int*> patch_of_block;
   View<Index*> next_item;
-  Index roll_call;
+  Index sentinels;
   Index items;
 
   KOKKOS_FORCEINLINE_FUNCTION void run(Index item, int worker, Scratch& scratch) const {
-    const int cluster = item < roll_call ? -1 : kernel.run(item - roll_call, worker, scratch);
-    if (roll_call > 0) {
+    const int cluster = item < sentinels ? -1 : kernel.run(item - sentinels, worker, scratch);
+    if (sentinels > 0) {
       sender.arrive(cluster < 0 ? static_cast<int>(item)
                                 : patch_of_block(cluster / (block_size / cluster_size)));
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Index index, Scratch& scratch) const {
-#if defined(TERCET_GPU_SCHEDULES)
-    run(index, 0, scratch);
-#else
-    const auto draw = [&] { return Kokkos::atomic_fetch_add(&next_item(0), items_per_draw); };
-    for (Index first = draw(); first < items; first = draw()) {
-      for (Index item = first; item < std::min(first + items_per_draw, items); ++item) {
-        run(item, static_cast<int>(index), scratch);
-      }
-      if (roll_call > 0) {
-        receiver->poll();
+    if constexpr (Processor::has_warps) {
+      run(index, 0, scratch);
+    } else {
+      const auto draw = [&] { return Kokkos::atomic_fetch_add(&next_item(0), items_per_draw); };
+      for (Index first = draw(); first < items; first = draw()) {
+        for (Index item = first; item < Kokkos::min(first + items_per_draw, items); ++item) {
+          run(item, static_cast<int>(index), scratch);
+        }
+        if (sentinels > 0) {
+          KOKKOS_IF_ON_HOST((receiver->poll();))
+        }
       }
     }
-#endif
   }
 };
 
 template <bool WithTotals, bool Wide, class Potential, class Real>
 void run_pages(const ExecutionSpace& exec, const ListState& list, const Potential& potential,
                const WriteForces<Real>& output, PatchReceiver<Real>* receiver) {
-  const Index roll_call = receiver != nullptr ? list.patch_count : 0;
-  const Index items = roll_call + list.page_count;
-  for_each_warp("tercet::md_sched::traverse::pages", exec, on_gpu ? items : list.workspace.workers,
+  const Index sentinels = receiver != nullptr ? list.patch_count : 0;
+  const Index items = sentinels + list.page_count;
+  for_each_warp("tercet::md_sched::traverse::pages", exec,
+                Processor::has_warps ? items : list.workspace.workers,
                 RunPages<Potential, WithTotals, Wide>{{list, potential},
                                                       {list, output},
                                                       receiver,
                                                       list.slots.patch,
                                                       list.workspace.next_item,
-                                                      roll_call,
+                                                      sentinels,
                                                       items});
 }
 
 template <class Potential, class Real = typename Potential::Real>
-void run_traversal(const ExecutionSpace& exec, ListState& list, const Positions& positions,
-                   const Potential& potential, const View<Real* [3]>& forces,
+void run_traversal(const ExecutionSpace& exec, ListState& list, const AnyPositions& positions,
+                   const Potential& potential, const AnyView<Real* [3]>& forces,
                    const Extras<Real>& extras) {
   const Kokkos::Profiling::ScopedRegion region("tercet::md_sched::traverse");
+  const WorkspaceLock lock(exec, *list.mutex);
   require_built(list, positions);
   require_size("forces", forces, 3 * list.atom_count);
   require_disjoint("forces", forces, "positions", positions);
@@ -161,6 +183,7 @@ void run_traversal(const ExecutionSpace& exec, ListState& list, const Positions&
     exec.fence("tercet::md_sched::traverse::check");
   }
   const Totals totals = extras.totals != nullptr ? sum_totals(exec, list) : Totals{};
+  lock.release();
   finish_force_check(exec, list, positions, forces);
   if (extras.totals != nullptr) {
     *extras.totals = totals;

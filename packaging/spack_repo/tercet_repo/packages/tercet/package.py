@@ -44,6 +44,7 @@ class Tercet(CMakePackage):
             self.define("TERCET_BUILD_TESTS", False),
             self.define("TERCET_BUILD_EXAMPLES", False),
             self.define_from_variant("TERCET_BUILD_PROGRAM", "program"),
+            self.define_from_variant("TERCET_BUILD_IO", "program"),
             self.define_from_variant("TERCET_MPI", "mpi"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]

@@ -1,0 +1,181 @@
+#include <tercet/grid/plan.hpp>
+
+#include "distributed/sharing.hpp"
+#include "plan/plan_data.hpp"
+
+#include <tercet/core/views.hpp>
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace tercet::grid {
+namespace detail {
+namespace {
+
+Index stage_size(const Summary& summary) {
+  const auto atoms = static_cast<Index>(summary.functions_per_atom.size());
+  return std::max(summary.box_size,
+                  summary.cartesian_size + summary.tasks * derivative_count + 9 * atoms);
+}
+
+Index pair_scratch_size(const ExecutionSpace& exec, const Summary& summary) {
+  constexpr Index gpu_slots = 256;
+  return largest_pair_scratch(summary.largest_l) *
+         std::min<Index>(summary.tasks, Processor::has_warps ? gpu_slots : exec.concurrency());
+}
+
+/// Calls f(entry of a packed matrix, row, column) with the indices in the square matrix.
+template <class F>
+void for_each_entry(const Summary& summary, const F& f) {
+  std::vector<Index> first(1, 0);
+  for (const int count : summary.functions_per_atom) {
+    first.push_back(first.back() + count);
+  }
+  for (const Block& block : summary.blocks) {
+    for (Index n = 0; n < block.columns; ++n) {
+      for (Index m = 0; m < block.rows; ++m) {
+        f(block, block.offset + m + block.rows * n, first[block.row_atom] + m,
+          first[block.column_atom] + n);
+      }
+    }
+  }
+}
+
+Index order_of(const Summary& summary) {
+  return std::accumulate(summary.functions_per_atom.begin(), summary.functions_per_atom.end(),
+                         Index{0});
+}
+
+void load_list(const ExecutionSpace& exec, const TaskList& list, PlanData& data) {
+  const WorkspaceLock lock(exec, data.mutex);
+  HostTables& host = data.host_tables;
+  Summary summary = tabulate(exec, list, data.sorter, host, data.polynomials);
+
+  // All that can fail comes before the plan changes.
+  DeviceMemory memory = data;
+  for_each_table(host, memory.tables, [&](const char* name, const auto& values, auto& view) {
+    reserve(exec, name, std::ssize(values), view);
+  });
+  reserve(exec, "gaussians", summary.tasks, memory.tables.gaussians);
+  reserve(exec, "probes", Processor::has_warps ? summary.tasks : 0, memory.tables.probes);
+  reserve(exec, "pairs", summary.tasks, memory.tables.pairs);
+  reserve(exec, "polynomials", summary.polynomial_room, memory.polynomials);
+  reserve(exec, "stage", stage_size(summary), memory.stage);
+  reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
+  data.tasks_of_all_ranks = static_cast<Index>(data.ranks.sum(static_cast<double>(summary.tasks)));
+
+  for_each_table(host, memory.tables, [&](const char*, const auto& values, const auto& view) {
+    upload(exec, values, view);
+  });
+  data.sorter.file(exec, summary.tasks, memory.tables);
+  lock.fence(exec, "tercet::grid::plan::upload");
+  static_cast<DeviceMemory&>(data) = memory;
+  data.summary = std::move(summary);
+}
+
+} // namespace
+
+} // namespace detail
+
+Plan::Plan(const ExecutionSpace& exec, const TaskList& list) {
+  update(exec, list);
+}
+
+Plan::Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list)
+    : state_(std::make_shared<detail::PlanData>()) {
+  state_->ranks = ranks;
+  update(exec, list);
+}
+
+Plan::Plan(const ExecutionSpace& exec, const System& system, const Resolution& resolution)
+    : Plan(exec, find_tasks(system, resolution)) {}
+
+void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
+  using namespace detail;
+  require(Kokkos::is_initialized(), "plan: Kokkos is not running; call Kokkos::initialize");
+  const Kokkos::Profiling::ScopedRegion region("tercet::grid::plan");
+  if (!state_) {
+    state_ = std::make_shared<PlanData>();
+  }
+  const Ranks& ranks = state_->ranks;
+  if (ranks.size() == 1) {
+    return load_list(exec, list, *state_);
+  }
+  ranks.together([&] { load_list(exec, share_of(list, ranks.rank(), ranks.size()), *state_); });
+}
+
+const Ranks& Plan::ranks() const {
+  return detail::state_of(*this).ranks;
+}
+
+Index Plan::matrix_size() const {
+  return detail::state_of(*this).summary.matrix_size;
+}
+
+Index Plan::grid_size() const {
+  return detail::state_of(*this).summary.grid_size;
+}
+
+Index Plan::level_offset(int level) const {
+  const auto& records = detail::state_of(*this).summary.level_records;
+  require(level >= 0 && level < std::ssize(records), "level: expected an index below ",
+          records.size(), ", got ", level);
+  return records[level].grid_offset;
+}
+
+const std::vector<Level>& Plan::levels() const {
+  return detail::state_of(*this).summary.levels;
+}
+
+const std::vector<Block>& Plan::blocks() const {
+  return detail::state_of(*this).summary.blocks;
+}
+
+int Plan::atom_count() const {
+  return static_cast<int>(detail::state_of(*this).summary.functions_per_atom.size());
+}
+
+Index Plan::task_count() const {
+  return detail::state_of(*this).tasks_of_all_ranks;
+}
+
+Index Plan::bytes() const {
+  const detail::PlanData& data = detail::state_of(*this);
+  Index bytes = data.sorter.bytes() +
+                detail::bytes_of(data.polynomials, data.stage, data.pair_scratch,
+                                 data.tables.gaussians, data.tables.probes, data.tables.pairs,
+                                 data.packed_grids, data.packed_matrix, data.packed_density);
+  detail::for_each_table(
+      data.host_tables, data.tables,
+      [&](const char*, const auto&, const auto& view) { bytes += detail::bytes_of(view); });
+  return bytes;
+}
+
+std::vector<double> pack_matrix(const Plan& plan, std::span<const double> dense) {
+  const detail::Summary& summary = detail::state_of(plan).summary;
+  const Index order = detail::order_of(summary);
+  detail::require_size("dense", dense, order * order);
+  std::vector<double> blocks(summary.matrix_size);
+  detail::for_each_entry(summary, [&](const Block&, Index entry, Index row, Index column) {
+    blocks[entry] = dense[row + order * column];
+  });
+  return blocks;
+}
+
+std::vector<double> unpack_matrix(const Plan& plan, std::span<const double> blocks) {
+  const detail::Summary& summary = detail::state_of(plan).summary;
+  const Index order = detail::order_of(summary);
+  detail::require_size("blocks", blocks, summary.matrix_size);
+  std::vector<double> dense(order * order);
+  detail::for_each_entry(summary, [&](const Block& block, Index entry, Index row, Index column) {
+    dense[row + order * column] += blocks[entry];
+    if (block.row_atom != block.column_atom) {
+      dense[column + order * row] += blocks[entry];
+    }
+  });
+  return dense;
+}
+
+} // namespace tercet::grid

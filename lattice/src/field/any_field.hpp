@@ -1,0 +1,211 @@
+#pragma once
+
+// Access to a field whose precision and vector width are known only at run time. All threads take
+// the same branch, so one kernel serves every mixture of formats.
+
+#include <tercet/lattice/detail/codec.hpp>
+
+#include "field/site_values.hpp"
+
+namespace tercet::lattice::detail {
+
+/// A pack: the consecutive sites of one parity that a thread works on at once, one in each SIMD
+/// lane. On a GPU it is a single site. Only the first `count` exist.
+struct SitePack {
+  int parity;
+  Index cb;
+  int count;
+};
+
+/// A CPU writes an output with non-temporal stores from this size on.
+inline constexpr std::size_t large_output_bytes = std::size_t{16} << 20U;
+
+/// A site in fixed point is too small to keep a GPU's memory busy, so each thread also brings the
+/// one that lies this far ahead into the shared cache.
+inline constexpr Index gpu_prefetch_sites = 16384;
+
+/// The pad of fields that a kernel reads in many streams. On a CPU, a stride that is a power of two
+/// would put them all into one cache set.
+inline Index cache_pad(const Geometry& geometry) {
+  return Processor::relies_on_caches && geometry.half_volume() % 256 == 0 ? 16 : 0;
+}
+
+/// Calls `action.template run<Storage>()` for the type of a precision.
+template <class Action>
+KOKKOS_FORCEINLINE_FUNCTION void with_storage(Precision precision, const Action& action) {
+  if (precision == Precision::float64) {
+    action.template run<double>();
+  } else if (precision == Precision::float32) {
+    action.template run<float>();
+  } else if (precision == Precision::half) {
+    action.template run<Half>();
+  } else {
+    action.template run<Quarter>();
+  }
+}
+
+/// Loads a full pack, or stores one if its values are const.
+template <class Real, class Values>
+struct Transfer {
+  const Blocks& blocks;
+  int parity;
+  Index cb;
+  Values& values;
+  TransferMode mode;
+
+  template <class Storage>
+  KOKKOS_FORCEINLINE_FUNCTION void run() const {
+    if constexpr (Values::size % 8 == 0) {
+      if (blocks.width == 8) {
+        return with_width<Storage, 8>();
+      }
+      if (blocks.width == 4) {
+        return with_width<Storage, 4>();
+      }
+    }
+    with_width<Storage, 2>();
+  }
+
+  template <class Storage, int Width>
+  KOKKOS_FORCEINLINE_FUNCTION void with_width() const {
+    if constexpr (std::is_const_v<Values>) {
+      store_sites<Storage, Width, Real, lane_count<Real>>(blocks, parity, cb, values.reals, mode);
+    } else {
+      const auto* vectors = reinterpret_cast<const Vector<Storage, Width>*>(blocks.values);
+      if constexpr (!Processor::runs_out_of_order && is_fixed_point<Storage>) {
+        if (const Index later = cb + gpu_prefetch_sites; later < blocks.stride) {
+          prefetch_l2(blocks.norms + parity * blocks.odd_norms + later, 0);
+          for (int v = 0; v < Values::size / Width; ++v) {
+            prefetch_l2(vectors + parity * blocks.odd_vectors + v * blocks.stride + later, 0);
+          }
+        }
+      }
+      load_sites<Storage, Width, Real, lane_count<Real>>(vectors, blocks, parity, cb, values.reals,
+                                                         mode);
+    }
+  }
+};
+
+template <class Real, class Values>
+TERCET_CPU_NOINLINE void transfer(const Blocks& blocks, int parity, Index cb, Values& values,
+                                  TransferMode mode) {
+  with_storage(blocks.precision, Transfer<Real, Values>{blocks, parity, cb, values, mode});
+}
+
+/// A copy of a pack that lacks some sites, filled up with zeros. Only a CPU has such packs.
+class FilledPack {
+public:
+  FilledPack(const Blocks& field, SitePack sites, int reals)
+      : field_(field), sites_(sites), reals_(reals), blocks_(field) {
+    blocks_.values = values_;
+    blocks_.norms = norms_;
+    blocks_.stride = most_sites;
+  }
+
+  const Blocks& blocks() const { return blocks_; }
+
+  [[gnu::noinline]] void exchange(bool to_field) {
+    const auto move = [&](void* here, void* there, std::size_t bytes) {
+      std::memcpy(to_field ? there : here, to_field ? here : there, bytes * sites_.count);
+    };
+    const Index bytes = field_.width * bytes_per_real(field_.precision);
+    const Index first = sites_.parity * field_.odd_vectors + sites_.cb;
+    for (Index v = 0; v < reals_ / field_.width; ++v) {
+      move(values_ + v * most_sites * bytes, field_.values + (first + v * field_.stride) * bytes,
+           bytes);
+    }
+    if (field_.norms != nullptr) {
+      move(norms_, field_.norms + sites_.parity * field_.odd_norms + sites_.cb, sizeof(float));
+    }
+  }
+
+private:
+  static constexpr int most_sites = lane_count<float>;
+  const Blocks& field_;
+  SitePack sites_;
+  int reals_;
+  Blocks blocks_;
+  alignas(cache_line) std::byte values_[24 * sizeof(double) * most_sites] = {};
+  float norms_[most_sites] = {};
+};
+
+/// Lanes without a site become zero.
+template <class Real, int Spins>
+KOKKOS_FORCEINLINE_FUNCTION void load(const Blocks& field, SitePack sites,
+                                      SiteValues<Real, Spins>& values, TransferMode mode = {}) {
+  if constexpr (lane_count < Real >> 1) {
+    if (sites.count < lane_count<Real>) [[unlikely]] {
+      FilledPack filled(field, sites, 6 * Spins);
+      filled.exchange(false);
+      return transfer<Real>(filled.blocks(), 0, 0, values, TransferMode{});
+    }
+  }
+  transfer<Real>(field, sites.parity, sites.cb, values, mode);
+}
+
+template <class Real, int Spins>
+KOKKOS_FORCEINLINE_FUNCTION void store(const Blocks& field, SitePack sites,
+                                       const SiteValues<Real, Spins>& values, TransferMode mode) {
+  if constexpr (lane_count < Real >> 1) {
+    if (sites.count < lane_count<Real>) [[unlikely]] {
+      FilledPack filled(field, sites, 6 * Spins);
+      transfer<Real>(filled.blocks(), 0, 0, values, TransferMode{mode.rounding, false});
+      return filled.exchange(true);
+    }
+  }
+  transfer<Real>(field, sites.parity, sites.cb, values, mode);
+}
+
+/// Component i = 3 * spin + colour of one site.
+template <class Storage>
+KOKKOS_FORCEINLINE_FUNCTION Pair<double> load_component(const Blocks& field, int parity, Index cb,
+                                                        int i) {
+  const int shift = field.width / 4; // log2 of the pairs in a vector
+  const Index vector = parity * field.odd_vectors + (i >> shift) * field.stride + cb;
+  const Vector<Storage, 2> pair = reinterpret_cast<const Vector<Storage, 2>*>(
+      field.values)[(vector << shift) + (i & ((1 << shift) - 1))];
+  if constexpr (is_fixed_point<Storage>) {
+    const float step =
+        step_of<Storage>(field.norms[parity * field.odd_norms + cb], field.norm_is_step);
+    return {static_cast<float>(pair.numbers[0]) * step, static_cast<float>(pair.numbers[1]) * step};
+  } else {
+    return {pair.numbers[0], pair.numbers[1]};
+  }
+}
+
+/// Cuts a field into packs in the order of its memory, for kernels that touch fields alone.
+template <class Real>
+class PackRange {
+public:
+  explicit PackRange(const ConstField& field)
+      : half_volume_(field.geometry().half_volume()),
+        per_parity_(ceil_div<Index>(half_volume_, lane_count<Real>)), sites_(field.sites()) {}
+
+  /// Cuts memory that has no gaps into runs instead. The fields then need the stride `lanes`.
+  static PackRange in_runs(const ConstField& field) {
+    PackRange range(field);
+    range.per_parity_ = field.site_count() / lane_count<Real>;
+    range.step_ *= 6 * field.spins() / field.vector_width();
+    range.half_volume_ = range.per_parity_ * range.step_;
+    range.sites_ = Sites::even;
+    return range;
+  }
+
+  KOKKOS_FUNCTION Index count() const { return (sites_ == Sites::all ? 2 : 1) * per_parity_; }
+
+  KOKKOS_FORCEINLINE_FUNCTION SitePack operator()(Index i) const {
+    const bool second = i >= per_parity_;
+    const Index cb = (second ? i - per_parity_ : i) * (Processor::has_simd ? step_ : 1);
+    const Index left = half_volume_ - cb;
+    return {second || sites_ == Sites::odd ? 1 : 0, cb,
+            left < lane_count<Real> ? static_cast<int>(left) : lane_count<Real>};
+  }
+
+private:
+  Index half_volume_;
+  Index per_parity_;
+  Index step_ = lane_count<Real>;
+  Sites sites_;
+};
+
+} // namespace tercet::lattice::detail

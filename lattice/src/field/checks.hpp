@@ -1,0 +1,58 @@
+#pragma once
+
+#include <tercet/core/detail/checks.hpp>
+#include <tercet/lattice/contract.hpp>
+
+namespace tercet::lattice::detail {
+
+inline void require_valid(Basis basis) {
+  require_enumerator("basis", basis, Basis::dirac_pauli,
+                     "degrand_rossi, ukqcd, chiral or dirac_pauli");
+}
+
+inline void require_valid(Update update) {
+  require_enumerator("update", update, Update::subtract, "write, add or subtract");
+}
+
+/// Checks that field b has the geometry, sites and spins of field a.
+void require_same_shape(const char* name_a, const ConstField& a, const char* name_b,
+                        const ConstField& b);
+
+/// Checks that, and the basis.
+void require_alike(const char* name_a, const ConstField& a, const char* name_b,
+                   const ConstField& b);
+
+/// Checks that an output is the very same field as an input, or shares no memory with it.
+void require_same_or_apart(const char* output_name, const ConstField& output,
+                           const char* input_name, const ConstField& input);
+
+/// Checks that a View shares no memory with a field.
+template <class ViewType>
+void require_outside(const char* name, const ViewType& view, const char* field_name,
+                     const ConstField& field) {
+  require_disjoint(name, view, field_name, field.bytes());
+  require_disjoint(name, view, field_name, field.norms());
+}
+
+/// Checks the options, and returns the number of sites of the lattice or slice that they name.
+inline Index contraction_rows(const Geometry& geometry, const ContractOptions& options,
+                              int spins = 4) {
+  require_enumerator("kind", options.kind, Contraction::bilinears,
+                     "plain, gamma5, time_slice or bilinears");
+  require_valid(options.update);
+  require(spins == 4 || options.kind == Contraction::plain ||
+              options.kind == Contraction::time_slice,
+          "kind: expected no gamma matrices for fields of one spin");
+  const int t = options.t.value_or(0);
+  if (options.kind != Contraction::time_slice) {
+    require(!options.t, "t: expected none unless the kind is time_slice, got ", t);
+    return geometry.volume();
+  }
+  require(options.t.has_value(), "t: expected a time slice from 0 to ", geometry.t - 1,
+          ", got none");
+  require(t >= 0 && t < geometry.t, "t: expected a time slice from 0 to ", geometry.t - 1, ", got ",
+          t);
+  return geometry.slice_volume();
+}
+
+} // namespace tercet::lattice::detail

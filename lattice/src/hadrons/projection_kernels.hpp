@@ -1,0 +1,238 @@
+#pragma once
+
+// Momentum projection: the sum over each slice of a site's 16 complex numbers times exp(i p.r), for
+// many momenta p.
+//
+// The phase is a product of one factor for each direction, so the sum takes one direction at a
+// time, and only the first step touches every site. There a warp computes the numbers of a tile of
+// sites (site_sums.hpp) into scratch memory. It sums each segment, a piece of a row along x, once
+// for each distinct x component among the momenta; 33 momenta have only five. The second step sums
+// along y, for each momentum, and the third along z or t. The last forms the channels, which are
+// linear combinations of the 16 numbers. Every partial sum has one owner, so the order of the
+// additions is fixed, and the result repeats bit for bit.
+
+#include "hadrons/plan_data.hpp"
+
+namespace tercet::lattice::detail {
+
+/// The threads that share `count` numbers of a partial sum, a lane for each.
+KOKKOS_INLINE_FUNCTION constexpr int sum_parts(int count) {
+  return ceil_div(count, lane_count<double>);
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Pair<Lanes<double>> load_sum(const double* sum) {
+  return {load_lanes(sum), load_lanes(sum + sum_size / 2)};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void store_sum(double* sum, const Pair<Lanes<double>>& value) {
+  store_lanes<double>(sum, value.re);
+  store_lanes<double>(sum + sum_size / 2, value.im);
+}
+
+/// A warp computes the numbers of a few segments, and sums each with every wave along x.
+template <class SiteSums>
+struct SegmentKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
+  static constexpr int lanes = lane_count<double>;
+  static constexpr int chunk_size = 2;
+
+  struct Scratch {
+    // By rising lex. The extra number spreads the sites over the banks of a GPU's scratch memory.
+    alignas(cache_line) double sites[tile_sites][sum_size + Processor::bank_padding];
+  };
+
+  SiteSums site_sums;
+  Phases phases;
+  int x_waves;
+  int segment;
+  Index first_lex; // of the slab
+  Index end_lex;
+  View<double*> sums;
+
+  KOKKOS_FUNCTION int tile_length() const { return tile_sites / segment * segment; }
+
+  KOKKOS_FUNCTION void operator()(Index tile, Scratch& scratch) const {
+    const Index start = first_lex + tile * tile_length();
+    const int length =
+        end_lex - start < tile_length() ? static_cast<int>(end_lex - start) : tile_length();
+    compute(start, length, scratch);
+    Warp::sync();
+
+    constexpr int parts = sum_parts(SiteSums::count);
+    const auto first_x = static_cast<unsigned>(start % phases.geometry.x);
+    double* const tile_sums = sums.data() + tile * (tile_sites / segment) * x_waves * sum_size;
+    for (int task = Warp::lane(); task < length / segment * x_waves * parts; task += warp_width) {
+      const int n = task % parts * lanes;
+      const int wave = task / parts % x_waves;
+      const int first = task / parts / x_waves * segment;
+      const auto x = static_cast<int>((first_x + first) % phases.geometry.x);
+      // Two chains of additions hide each other's latency.
+      Pair<Lanes<double>> even{};
+      Pair<Lanes<double>> odd{};
+      for (int i = 0; i < segment; i += 2) {
+        even.add_product(phases.x(wave, x + i), load_sum(&scratch.sites[first + i][n]));
+        odd.add_product(phases.x(wave, x + i + 1), load_sum(&scratch.sites[first + i + 1][n]));
+      }
+      store_sum(tile_sums + Index{task / parts} * sum_size + n, even + odd);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void compute(Index start, int length, Scratch& scratch) const {
+    constexpr int packs_per_turn = Processor::has_warps ? warp_width / SiteSums::parts : 1;
+    const int packs = ceil_div(length / 2, lanes); // of each parity
+    TERCET_NO_UNROLL
+    for (int pack = Warp::lane() % packs_per_turn; pack < 2 * packs; pack += packs_per_turn) {
+      const int offset = (pack < packs ? pack : pack - packs) * lanes;
+      const int left = length / 2 - offset;
+      const SitePack sites{pack < packs ? 0 : 1, start / 2 + offset,
+                           lanes == 1 || left > lanes ? lanes : left};
+      int slots[lanes] = {};
+      for_each_lex(phases.geometry, sites.parity, sites.cb, sites.count,
+                   [&](int lane, Index lex) { slots[lane] = static_cast<int>(lex - start); });
+      [[maybe_unused]] Lanes<double> values[sum_size];
+      const auto put = [&](int n, const Pair<Lanes<double>>& value) {
+        if constexpr (lanes == 1) {
+          scratch.sites[slots[0]][n] = value.re;
+          scratch.sites[slots[0]][n + sum_size / 2] = value.im;
+        } else {
+          values[n] = value.re;
+          values[n + sum_size / 2] = value.im;
+        }
+      };
+      site_sums(sites, Warp::lane() / packs_per_turn, put);
+      if constexpr (lanes > 1) {
+        for (int n = SiteSums::count; n < sum_parts(SiteSums::count) * lanes; ++n) {
+          put(n, Pair<Lanes<double>>{});
+        }
+        for (int n = 0; n < SiteSums::count; n += lanes) {
+          transpose(values, n, slots, sites.count, scratch);
+          transpose(values, n + sum_size / 2, slots, sites.count, scratch);
+        }
+      }
+    }
+  }
+
+  // From a register for each number to one for each site.
+  KOKKOS_FORCEINLINE_FUNCTION static void transpose(const Lanes<double>* values, int first,
+                                                    const int* slots, int count, Scratch& scratch) {
+    Lanes<double> square[lanes];
+    TERCET_UNROLL
+    for (int i = 0; i < lanes; ++i) {
+      square[i] = values[first + i];
+    }
+    zip<lanes>(square);
+    TERCET_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (lane < count) {
+        store_lanes<double>(&scratch.sites[slots[lane]][first], square[lane]);
+      }
+    }
+  }
+};
+
+/// Sums the segments of each plane of a slab for each momentum.
+struct PlaneKernel {
+  Phases phases;
+  int momenta;
+  int x_waves;
+  int segments_per_row;
+  int parts;
+  Index first_plane;
+  View<const double*> segment_sums;
+  View<double*> plane_sums;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Index n = i % parts * lane_count<double>;
+    const Index momentum = i / parts % momenta;
+    const Index plane = i / parts / momenta;
+    const Index first_segment = plane * phases.geometry.y * segments_per_row;
+    const double* term =
+        &segment_sums((first_segment * x_waves + phases.x_wave(momentum)) * sum_size + n);
+    Pair<Lanes<double>> sum{};
+    const Index step = Index{x_waves} * sum_size;
+    for (int s = 0; s < segments_per_row; ++s, term += step) {
+      for (Index y = 0; y < phases.geometry.y; ++y) {
+        sum.add_product(phases.y(momentum, y), load_sum(term + y * segments_per_row * step));
+      }
+    }
+    store_sum(&plane_sums(((first_plane + plane) * momenta + momentum) * sum_size + n), sum);
+  }
+};
+
+/// Each channel as a combination of the numbers that were summed, with small integer weights.
+struct ChannelWeights {
+  int channels = 16;
+  double scale = 1;
+
+  struct Term {
+    std::int8_t number;
+    Pair<std::int8_t> weight;
+  };
+  std::int8_t term_counts[16] = {};
+  Term terms[16][16] = {}; // [channel]
+
+  void add(int channel, int number, Kokkos::complex<double> weight) {
+    if (weight != 0.0) {
+      terms[channel][term_counts[channel]++] = {
+          static_cast<std::int8_t>(number),
+          {static_cast<std::int8_t>(weight.real()), static_cast<std::int8_t>(weight.imag())}};
+    }
+  }
+};
+
+/// Sums the planes of each slice, in place: the result replaces that of the slice's first plane.
+struct SliceKernel {
+  Phases phases;
+  Along along;
+  int momenta;
+  int parts;
+  View<double*> plane_sums;
+
+  /// The partial sum of a slice's k-th plane.
+  KOKKOS_FORCEINLINE_FUNCTION double* sum_of(Index slice, int k, Index momentum) const {
+    const Index z = phases.geometry.z;
+    const Index plane = along == Along::t ? slice * z + k : k * z + slice;
+    return &plane_sums((plane * momenta + momentum) * sum_size);
+  }
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Index n = i % parts * lane_count<double>;
+    const Index momentum = i / parts % momenta;
+    const auto slice = static_cast<int>(i / parts / momenta);
+    const bool along_t = along == Along::t;
+    Pair<Lanes<double>> sum{};
+    for (int k = 0; k < (along_t ? phases.geometry.z : phases.geometry.t); ++k) {
+      sum.add_product(phases.zt(momentum, along_t ? k : slice, along_t ? slice : k),
+                      load_sum(sum_of(slice, k, momentum) + n));
+    }
+    store_sum(sum_of(slice, 0, momentum) + n, sum);
+  }
+};
+
+/// Forms the channels of each slice.
+struct ChannelKernel {
+  SliceKernel slices;
+  ChannelWeights table;
+  Update update;
+  int first_slice;
+  SliceSums out;
+
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const auto channel = static_cast<int>(i % table.channels);
+    const Index momentum = i / table.channels % slices.momenta;
+    const Index slice = i / table.channels / slices.momenta;
+    const double* sums = slices.sum_of(slice, 0, momentum);
+    Pair<double> result{};
+    for (int k = 0; k < table.term_counts[channel]; ++k) {
+      const ChannelWeights::Term term = table.terms[channel][k];
+      result.add_product(term.weight, {sums[term.number], sums[term.number + sum_size / 2]});
+    }
+    const double factor = update == Update::subtract ? -table.scale : table.scale;
+    Kokkos::complex<double> value(factor * result.re, factor * result.im);
+    if (update != Update::write) {
+      value += out(channel, 0, first_slice + slice, momentum);
+    }
+    out(channel, 0, first_slice + slice, momentum) = value;
+  }
+};
+
+} // namespace tercet::lattice::detail

@@ -1,0 +1,60 @@
+#include <tercet/lattice/hadrons/quarks.hpp>
+
+#include <sstream>
+
+namespace tercet::lattice {
+
+void make_sources(const ExecutionSpace& exec, const ConstGaugeField& gauge,
+                  const QuarkSource& source, const Propagator& quark) {
+  ConstGaugeField links = gauge;
+  if (source.smearing && source.ape) {
+    links = ape_smear(exec, gauge, source.ape->factor, source.ape->steps);
+  }
+  for (int j = 0; j < 12; ++j) {
+    const Field& column = quark.column(j / 3, j % 3);
+    make_source(exec, gauge.partition(), source.source, j / 3, j % 3, column);
+    if (source.smearing) {
+      smear(exec, links, *source.smearing, column);
+    }
+  }
+}
+
+std::vector<SolveResult> solve(const ExecutionSpace& exec, const Solver& solver,
+                               const ConstPropagator& b, const Propagator& x) {
+  // A solve rotates the spin of the sink, but not that of the source, which numbers the columns.
+  require(x.basis() == b.basis(), "x: expected the basis of b, ", b.basis(), ", got ", x.basis());
+  std::vector<SolveResult> results;
+  for (int j = 0; j < 12 && (j == 0 || results.back().converged); ++j) {
+    results.push_back(solve(exec, solver, b.column(j / 3, j % 3), x.column(j / 3, j % 3)));
+  }
+  return results;
+}
+
+std::string describe_failure(const std::vector<SolveResult>& results,
+                             const SolverOptions& options) {
+  require(!results.empty(), "results: expected at least one");
+  const SolveResult& last = results.back();
+  const bool by_slice = last.residual <= options.residual;
+  std::ostringstream reason;
+  reason << "solve " << results.size() << " of 12 did not converge: its residual is "
+         << (by_slice ? last.slice_residual : last.residual)
+         << (by_slice ? " of the solution on one time slice" : "") << " after " << last.iterations
+         << " iterations, and the aim was " << (by_slice ? slice_aim(options) : options.residual);
+  return reason.str();
+}
+
+Propagator solve_propagator(const ExecutionSpace& exec, const ConstGaugeField& gauge,
+                            const DiracParameters& parameters, const QuarkSource& source,
+                            const SolverOptions& options) {
+  const Propagator quark(exec, "tercet::lattice::propagator", gauge.geometry(), Precision::float64,
+                         Basis::degrand_rossi);
+  make_sources(exec, gauge, source, quark);
+  const std::vector<SolveResult> results =
+      solve(exec, Solver(exec, gauge, parameters, options), quark, quark);
+  if (!results.back().converged) {
+    fail(describe_failure(results, options));
+  }
+  return quark;
+}
+
+} // namespace tercet::lattice

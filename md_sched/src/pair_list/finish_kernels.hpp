@@ -1,0 +1,69 @@
+#pragma once
+
+// What follows the search: the pages are put in order, unless they did not fit.
+
+#include <tercet/core/detail/arch/host_signal.hpp>
+#include <tercet/md_sched/detail/list_format.hpp>
+
+namespace tercet::md_sched::detail {
+
+/// A scan over the patches, from the most urgent. It gives the same when it is run again.
+struct PlacePatches {
+  using value_type = Index;
+
+  View<const int*> by_urgency;
+  View<PageRun*> pages_of_patch;
+
+  KOKKOS_FUNCTION void operator()(Index i, Index& before, bool final) const {
+    PageRun& run = pages_of_patch(by_urgency(i));
+    if (final) {
+      run.first = static_cast<int>(before);
+    }
+    before += run.count;
+  }
+};
+
+/// The same by one team, which spares a GPU the second launch of a scan.
+struct PlaceFewPatches {
+  static constexpr int team_size = has_device ? 256 : 1;
+  static constexpr int max_patches = 4 * team_size;
+
+  PlacePatches scan;
+
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
+    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, scan.by_urgency.extent_int(0)),
+                          [&](int i, Index& before, bool final) { scan(i, before, final); });
+  }
+};
+
+struct PlacePages {
+  Slots slots;
+  Pages pages;
+  View<const Page*> drafts;
+  View<const Index*> pages_taken;
+  PinnedView<Index> pages_needed;
+
+  KOKKOS_FUNCTION void operator()(Index cluster) const {
+    if (cluster == 0) {
+      pages_needed(0) = pages_taken(0);
+    }
+    const PageRun found = pages.of_cluster(cluster);
+    if (found.count == 0 || pages_taken(0) > static_cast<Index>(drafts.size())) {
+      return;
+    }
+    const int pid = slots.patch_of_cluster(static_cast<int>(cluster));
+    int first = pages.of_patch(pid).first;
+    for (int other = slots.begin(pid) / cluster_size; other < cluster; ++other) {
+      first += pages.of_cluster(other).count;
+    }
+    int storage = found.first;
+    for (int k = found.count - 1; k >= 0; --k) {
+      const Page draft = drafts(storage);
+      pages.in_order(first + k) = {storage, draft.cluster, draft.first_link, draft.count};
+      storage = draft.storage;
+    }
+    pages.of_cluster(cluster).first = first;
+  }
+};
+
+} // namespace tercet::md_sched::detail

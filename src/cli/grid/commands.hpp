@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/shell/module.hpp"
+
+namespace tercet::cli {
+
+Command grid_density_command();
+Command grid_replay_command();
+Bench grid_bench();
+
+} // namespace tercet::cli

@@ -1,0 +1,81 @@
+// Whole gauge fields and propagators, to their files and back.
+
+#include "lattice/fixtures.hpp"
+#include "support/files.hpp"
+
+#include <tercet/io.hpp>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include <filesystem>
+
+namespace tercet::lattice::test {
+
+using tercet::test::ScratchFolder;
+
+TEST_CASE("a gauge field returns from each format as it was") {
+  const std::string name = GENERATE("u.nersc", "u.ildg", "u.lime", "u.scidac", "u.npy");
+  const ExecutionSpace exec;
+  const ScratchFolder folder;
+  const GaugeField gauge = random_gauge_field(exec, Geometry{4, 2, 6, 4}, 0.4, 1);
+  io::write_gauge_field(exec, folder.path(name), gauge);
+  const GaugeField read = io::read_gauge_field(exec, folder.path(name));
+  CHECK(read.geometry() == gauge.geometry());
+  CHECK(to_host(exec, read.links()) == to_host(exec, gauge.links()));
+
+  io::write_gauge_field(exec, folder.path(name), gauge, {.bits = 32});
+  const auto rounded = to_host(exec, io::read_gauge_field(exec, folder.path(name)).links());
+  CHECK(relative_error(rounded, to_host(exec, gauge.links())) < 1e-7);
+  CHECK_THROWS_WITH(io::read_propagator(exec, folder.path(name)),
+                    ContainsSubstring("expected a propagator"));
+}
+
+TEST_CASE("a propagator keeps its basis and its metadata, and can be read in another basis") {
+  const std::string name = GENERATE("s.scidac", "s.npy");
+  const ExecutionSpace exec;
+  const ScratchFolder folder;
+  const Geometry g{2, 4, 2, 4};
+  const Numbers numbers = random_numbers(144 * g.volume(), 2);
+  const Propagator quark = propagator_of(g, numbers, Precision::float64, Basis::ukqcd);
+  io::write_propagator(exec, folder.path(name), quark, {.mass = 0.25});
+  CHECK(io::LatticeFile(folder.path(name)).header().fields[0].metadata.mass == 0.25);
+  const Propagator read = io::read_propagator(exec, folder.path(name));
+  CHECK(read.basis() == Basis::ukqcd);
+  CHECK(numbers_of(read) == numbers);
+
+  const Propagator rotated = io::read_propagator(exec, folder.path(name), {.basis = Basis::chiral});
+  const Plan plan(exec, g);
+  CHECK(numbers_of(rotated) != numbers);
+  CHECK(std::abs(two_point_functions(exec, plan, rotated, rotated).at_rest(4)[1] /
+                     two_point_functions(exec, plan, quark, quark).at_rest(4)[1] -
+                 1) < 1e-12);
+}
+
+TEST_CASE("a write that would lose a propagator is refused, and leaves no file") {
+  const ExecutionSpace exec;
+  const ScratchFolder folder;
+  const Geometry g{2, 2, 2, 2};
+  Numbers numbers = random_numbers(144 * g.volume(), 2);
+  for (Complex& number : numbers) {
+    number *= 1e-50;
+  }
+  const Propagator quark = propagator_of(g, numbers, Precision::float64, Basis::ukqcd);
+  const std::string path = folder.path("s.lime");
+  CHECK_THROWS_WITH(io::write_propagator(exec, path, quark, {}, {.bits = 32}),
+                    ContainsSubstring("underflow"));
+  CHECK_THROWS_WITH(io::write_propagator(exec, path, quark, {.basis = "chiral"}),
+                    ContainsSubstring("basis"));
+  CHECK_THROWS_WITH(io::write_propagator(exec, folder.path("s.dat"), quark),
+                    ContainsSubstring("format"));
+  CHECK(std::filesystem::is_empty(std::filesystem::path(path).parent_path()));
+}
+
+TEST_CASE("a propagator that does not converge is an error") {
+  const ExecutionSpace exec;
+  const GaugeField gauge = random_gauge_field(exec, Geometry{2, 2, 2, 4}, 0.4, 1);
+  CHECK_THROWS_WITH(
+      solve_propagator(exec, gauge, chroma_parameters(0.1), {}, {.max_iterations = 2}),
+      ContainsSubstring("solve 1 of 12 did not converge"));
+}
+
+} // namespace tercet::lattice::test
