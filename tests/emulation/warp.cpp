@@ -92,7 +92,7 @@ const std::uint64_t* meet(std::uint64_t word) {
 }
 
 std::uint64_t ballot(bool vote) {
-  const std::uint64_t* words = meet(vote ? std::uint64_t{1} << rank() : 0);
+  const std::uint64_t* words = meet(vote ? std::uint64_t{1} << lane() : 0);
   std::uint64_t votes = 0;
   for (int k = 0; k < width; ++k) {
     votes |= words[k];

@@ -20,6 +20,10 @@ constexpr double max_default_points = 8e6;
 constexpr std::int64_t max_box_points = 1 << 27;
 constexpr int max_box_edge = 4096;
 
+bool are_finite(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double x) { return tercet::detail::is_finite(x); });
+}
+
 void check_lengths(const char* name, const Vec3& values) {
   for (const double value : values) {
     require(std::fabs(value) <= 1e6, name, ": expected numbers within 1e6 bohr, got ", value);
@@ -165,15 +169,13 @@ void detail::check_coefficients(const System& system, std::span<const double> co
   const int count = function_count(system);
   require(std::ssize(coefficients) == count, "coefficients: expected ", count,
           ", one for each basis function, got ", coefficients.size());
-  require(std::ranges::all_of(coefficients, tercet::detail::is_finite),
-          "coefficients: expected finite numbers");
+  require(are_finite(coefficients), "coefficients: expected finite numbers");
 }
 
 void detail::check_box(const System& system, const Box& box) {
   check_system(system);
   validate({.shape = box.shape, .cell = box.cell});
-  require(std::ranges::all_of(box.origin, tercet::detail::is_finite),
-          "box.origin: expected finite numbers");
+  require(are_finite({box.origin.data(), 3}), "box.origin: expected finite numbers");
   check_axes("box.steps", box.steps);
   require(!system.cell || box.cell == system.cell, "box.cell: expected the cell of the system");
   require(box.cell || !box.fills_cell, "box.cell: expected one for fills_cell, got none");
