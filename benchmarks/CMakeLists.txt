@@ -11,3 +11,5 @@ foreach(name IN ITEMS kokkos_sort kokkos_teams)
   target_link_libraries(${name} PRIVATE Tercet::core tercet_machine)
   tercet_set_build_options(${name})
 endforeach()
+
+add_custom_target(benchmarks DEPENDS basis_contraction kokkos_sort kokkos_teams)

@@ -35,18 +35,20 @@ struct Pages {
 
 /// Adds the forces between the cluster and one partner in each lane. `inverse_root(r2)` gives 1 / r
 /// within the cutoff, and otherwise 0.
-template <class V, class InverseRoot>
-KOKKOS_FORCEINLINE_FUNCTION void add_pairs(const float* in, const V (&partner)[3], const V& c12,
-                                           const V& c6, const InverseRoot& inverse_root,
-                                           V (&on_cluster)[3][cluster], V (&on_partner)[3]) {
+template <class V, class Broadcast, class InverseRoot>
+KOKKOS_FORCEINLINE_FUNCTION void
+add_pairs(const float* in, const V (&partner)[3], const Broadcast& broadcast,
+          const InverseRoot& inverse_root, V (&on_cluster)[3][cluster], V (&on_partner)[3]) {
   TERCET_GPU_UNROLL
   for (int i = 0; i < cluster; ++i) {
-    const V d[] = {in[partners + i] - partner[0], in[atoms + partners + i] - partner[1],
-                   in[2 * atoms + partners + i] - partner[2]};
+    const V d[] = {broadcast(in[partners + i]) - partner[0],
+                   broadcast(in[atoms + partners + i]) - partner[1],
+                   broadcast(in[2 * atoms + partners + i]) - partner[2]};
     const V inverse_r = inverse_root(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
     const V inverse_r2 = inverse_r * inverse_r;
     const V inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
-    const V scale = ((c12 * inverse_r6 - c6) * inverse_r6 + inverse_r) * inverse_r2;
+    const V scale =
+        ((broadcast(12.0F) * inverse_r6 - broadcast(6.0F)) * inverse_r6 + inverse_r) * inverse_r2;
     TERCET_UNROLL
     for (int c = 0; c < 3; ++c) {
       on_cluster[c][i] += scale * d[c];
@@ -69,7 +71,7 @@ struct WithWarps : LightWarpKernel {
                            load_lanes(in + 2 * atoms + k)};
       V on_partner[3] = {};
       add_pairs(
-          in, partner, V{} + 12.0F, V{} + 6.0F,
+          in, partner, [](float x) { return x - V{}; },
           [](V r2) { return r2 < 144.0F ? rsqrt_lanes<float>(r2) : V{}; }, on_cluster, on_partner);
       for (int c = 0; c < 3; ++c) {
         store_lanes<float>(out + c * atoms + k, on_partner[c]);
@@ -115,7 +117,8 @@ struct WithTeams {
                            V(in + atoms + k, simd::simd_flag_default),
                            V(in + 2 * atoms + k, simd::simd_flag_default)};
       V on_partner[] = {0.0F, 0.0F, 0.0F};
-      add_pairs(in, partner, V(12.0F), V(6.0F), inverse_root, on_cluster, on_partner);
+      add_pairs(
+          in, partner, [](float x) { return V(x); }, inverse_root, on_cluster, on_partner);
       for (int c = 0; c < 3; ++c) {
         simd::simd_unchecked_store(on_partner[c], out + c * atoms + k, simd::simd_flag_default);
       }

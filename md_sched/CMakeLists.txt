@@ -1,9 +1,12 @@
 tercet_add_module(md_sched)
 tercet_add_unit(md_sched cell src/decomposition/box.cpp src/decomposition/reduced_cell.cpp)
-tercet_add_unit(md_sched patches src/decomposition/patch_grid.cpp)
-tercet_add_unit(md_sched binning src/decomposition/binning.cpp src/decomposition/compute.cpp)
-tercet_add_unit(md_sched order src/order/order.cpp)
-tercet_add_unit(md_sched ranks src/order/patch.cpp)
+tercet_add_unit(
+  md_sched order
+  src/decomposition/binning.cpp
+  src/decomposition/compute.cpp
+  src/decomposition/patch_grid.cpp
+  src/order/order.cpp
+  src/order/patch.cpp)
 tercet_add_unit(md_sched nonbonded src/forces/nonbonded.cpp)
 tercet_add_unit(md_sched reference src/reference/forces.cpp src/reference/reference.cpp)
 tercet_add_unit(

@@ -14,7 +14,7 @@ void run_warp(void* scratch, std::size_t bytes, const std::function<void()>& thr
 
 int lane();
 
-/// Offers a word, and fences for the others. Returns all words; 0 from a thread that has ended.
+/// Offers a word, and waits for the others. Returns all words; 0 from a thread that has ended.
 const std::uint64_t* meet(std::uint64_t word);
 
 std::uint64_t ballot(bool vote);

@@ -4,4 +4,4 @@ tercet_add_test(
   SOURCES forces/forces_test.cpp forces/streaming_test.cpp forces/systems_test.cpp forces/threads_test.cpp
           pair_list/cell_test.cpp pair_list/exclusion_test.cpp pair_list/list_test.cpp
   LIBRARIES Tercet::md_sched)
-set_target_properties(test_md_lists PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
+set_target_properties(test_md_sched test_md_lists PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})

@@ -1,5 +1,5 @@
 tercet_add_test(modules SOURCES life_cycle_test.cpp views_test.cpp LIBRARIES Tercet::tercet)
-target_compile_options(test_modules PRIVATE -O1)
+tercet_compile_as_one(test_modules)
 
 # A GPU build is often tested on a machine without its compiler.
 if(NOT tercet_gpu)

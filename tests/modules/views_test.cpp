@@ -78,6 +78,12 @@ TEST_CASE("positions and forces may be Kokkos' default Views, or share one array
                     ContainsSubstring("overlaps"));
   CHECK_THROWS_WITH(compute_forces(exec, list, columns(0, 4), terms, forces),
                     ContainsSubstring("extent 3"));
+  CHECK_THROWS_WITH(compute_forces(exec, list, columns(0, 0), terms, forces),
+                    ContainsSubstring("extent 3"));
+  const Kokkos::View<double**, Kokkos::LayoutStride> crossing(records.data(),
+                                                              Kokkos::LayoutStride(125, 3, 3, 3));
+  CHECK_THROWS_WITH(compute_forces(exec, list, positions, terms, crossing),
+                    ContainsSubstring("lie apart"));
 }
 
 TEST_CASE("orders and bins take strided Views") {

@@ -7,17 +7,20 @@
 // levels: a wide Gaussian needs only a coarse one. A call takes three steps.
 //
 // 1. matrix/ turns each task's part of the density matrix into the coefficients of its polynomial.
-// 2. The kernels of this folder add polynomial times Gaussian to the level's box, a copy of the
-// grid
-//    that is large enough to hold every sphere without periodic wrapping.
+// 2. The kernels of this folder add polynomial times Gaussian to the level's box. The box is a
+//    scratch array of all points that the level's tasks reach, without periodic wrapping.
 // 3. box/ folds the box into the caller's periodic grid.
 //
-// Step 2 has nearly all the work. CP2K gives a task to a thread, which scatters it with atomic
-// additions. Here the grid is shared out instead, and each owner gathers the Gaussians that reach
-// it. The plan has sorted them into cubic bins by their centres, so that an owner looks only at the
-// bins nearby. The arithmetic is in register_block.hpp, and who owns what is in gpu_schedule.hpp
-// and cpu_schedule.hpp. A pass is one launch, for the tasks of one shape of sphere and a band of
-// degrees, so that the common low degrees are not slowed by the registers that the high ones need.
+// Step 2 has nearly all the work. CP2K shares out the tasks and scatters each onto the grid. Here
+// the grid is shared out instead, and each owner gathers the Gaussians that reach it. The plan has
+// sorted them into cubic bins by their centres, so that an owner looks only at the bins nearby. The
+// arithmetic is in register_block.hpp, and who owns what is in gpu_schedule.hpp and
+// cpu_schedule.hpp.
+//
+// The cutoff has one of two shapes (see gaussian/). A task without a border mask on an orthorhombic
+// grid covers CP2K's stepped sphere, and any other covers a true sphere. A pass is one launch, for
+// the tasks of one shape and one band, or range, of degrees. The common low degrees then do not pay
+// for the registers that the high ones need.
 
 #include <tercet/grid/collocate.hpp>
 
@@ -30,7 +33,8 @@
 
 namespace tercet::grid::detail {
 
-/// Step 2, for polynomials that have `extra` degrees more than their two shells.
+/// Step 2, for polynomials that have `extra` degrees more than their two shells. The derivatives
+/// and moments of a Func raise the degree.
 template <class Real>
 void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra) {
   const Summary& summary = plan.summary;
@@ -38,7 +42,9 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
   Real* boxes = workspace<Real>(plan.stage);
   const PolynomialLayout layout = summary.polynomials(extra);
   Real* polynomials = workspace<Real>(plan.polynomials);
-  // The partial sums of split tiles use the room behind the polynomials.
+  // The partial sums of split tiles follow the polynomials in one buffer. `first_partial` and
+  // `room` count tiles. Extra degrees leave less room, and if the partial sums no longer fit, each
+  // tile is split into `coarsening` times fewer parts.
   const Index first_partial = ceil_div<Index>(layout.size(), tile_size);
   Real* partial_sums = Processor::has_warps ? polynomials + first_partial * tile_size : nullptr;
   const Index room = std::max<Index>(
@@ -59,7 +65,7 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra
                     CollocatePencils<ThePass>{tables.pencils, tables.levels, tables.bin_starts,
                                               tables.gaussians, layout, polynomials, boxes,
                                               accumulate, &taken});
-      exec.fence("tercet::grid::collocate::pencils");
+      exec.fence("tercet::grid::collocate::pencils"); // `taken` is on this stack.
     }
     accumulate = true;
   });

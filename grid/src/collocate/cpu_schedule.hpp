@@ -62,7 +62,7 @@ struct CollocatePencils {
   const Real* polynomials;
   Real* boxes;
   bool accumulate; ///< Onto what another pass has left.
-  int* taken;      ///< Counts from 0, so that the pencils start in their order.
+  int* taken;      ///< Threads draw from this counter, so the plan's small pencils come last.
 
   KOKKOS_FUNCTION void operator()(Index /*item*/, Scratch& tables) const {
     const Pencil& pencil = pencils(Kokkos::atomic_fetch_inc(taken));

@@ -5,8 +5,8 @@
 // A warp owns a tile of 8 x 8 x 16 points, which is one register block, and keeps it in registers
 // from the first Gaussian to the last. The candidates are the Gaussians in the bins near the tile.
 // The warp takes them in batches: each lane tests whether one candidate's sphere touches the tile,
-// a ballot collects the hits, and the whole warp adds the hits one after the other. So each point
-// is written once, without atomics, and the result repeats bit for bit.
+// a ballot collects the hits, and the whole warp adds the hits one after the other. So a pass
+// writes each point once, without atomics, and the result repeats bit for bit.
 //
 // On a coarse level there are few tiles with very many Gaussians. Such a tile is split: several
 // warps share its batches, each writes a partial sum, and MergeTiles adds these up in a fixed
@@ -17,8 +17,10 @@
 
 namespace tercet::grid::detail {
 
-/// False only if the sphere misses the tile. The test separates them by a plane, which is the best
-/// one on an orthorhombic grid.
+/// False only if the sphere misses the tile. `low` and `high` bound the offsets from P to the
+/// tile's points in grid steps, and `gap` is the smallest offset along each axis. The sphere misses
+/// if one axis alone exceeds its reach, or if the whole tile lies beyond the radius in the
+/// direction of `gap`. On an orthorhombic grid, that direction leads to the tile's nearest point.
 KOKKOS_FORCEINLINE_FUNCTION bool may_touch(const Probe& probe, const LevelRecord& level,
                                            const Int3& corner) {
   float low[3];
@@ -32,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool may_touch(const Probe& probe, const LevelRecord
     near &= Kokkos::fabs(gap[d]) <= probe.radius * level.planes_per_bohr[d];
   }
   float gap2 = 0;
-  float distance = 0; // Times the length of the gap.
+  float distance = 0; // The least projection of an offset on the gap, times its length.
   for (int d = 0; d < 3; ++d) {
     const float normal =
         level.metric[d][0] * gap[0] + level.metric[d][1] * gap[1] + level.metric[d][2] * gap[2];
@@ -58,7 +60,7 @@ struct TileValues {
     for (int k = 0; k < tile_z; ++k) {
       TERCET_UNROLL
       for (int r = 0; r < rows; ++r) {
-        f(values[r][k], place.column(), place.row(r), k);
+        f(values[r][k], place.lane_x(), place.lane_y(r), k);
       }
     }
   }
@@ -66,12 +68,12 @@ struct TileValues {
   /// Each k is a constant, so that the values stay in registers.
   template <class F>
   KOKKOS_FORCEINLINE_FUNCTION static void for_planes(Interval planes, const F& f) {
-    constexpr int group = 4;
+    constexpr int planes_per_test = 4;
     TERCET_UNROLL
-    for (int first = 0; first < tile_z; first += group) {
-      if (planes.first < first + group && planes.last >= first) {
+    for (int first = 0; first < tile_z; first += planes_per_test) {
+      if (planes.first < first + planes_per_test && planes.last >= first) {
         TERCET_UNROLL
-        for (int k = first; k < first + group; ++k) {
+        for (int k = first; k < first + planes_per_test; ++k) {
           f(k);
         }
       }
@@ -108,7 +110,7 @@ struct CollocateTiles {
   Real* boxes;
   Real* partial_sums;
   int coarsening;  ///< Merges this many parts into one, where the partial sums lack room.
-  bool accumulate; ///< Onto what another band of degrees has left.
+  bool accumulate; ///< Adds to what an earlier pass has left.
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
     if (parts(item).number % coarsening != 0) {
@@ -169,8 +171,9 @@ struct CollocateTiles {
     }
   }
 
-  /// Takes the next few of `hits`. Their loads and exponentials are issued together, so that each
-  /// hides the others' latency.
+  /// Adds the next `group` hits to the tile and clears their bits. Their loads and exponentials are
+  /// issued together, so that each hides the others' latency. If fewer remain, the first is loaded
+  /// again to keep the loops free of branches, but it is added only once.
   KOKKOS_FORCEINLINE_FUNCTION void add_group(const Gaussian* batch, Warp::Votes& hits,
                                              Index my_offset, int my_degree,
                                              const LevelRecord& level, const Int3& corner,

@@ -3,9 +3,10 @@
 // The arithmetic of collocate, which both schedules share: a polynomial times a Gaussian, at the
 // points of one register block.
 //
-// A lane's columns have fixed x and y. Horner's rule in x and then in y reduces the polynomial to
-// one in z for each column, and the factors of the Gaussian that depend on x and y go into its
-// coefficients. A point then costs only degree + 1 multiply-adds, whatever the number of monomials.
+// A column is the points with one x and y. Horner's rule in x and then in y leaves a polynomial in
+// z for each column, which absorbs the tables' factors for x and y. A point then costs degree + 1
+// multiply-adds, whatever the number of monomials. A true sphere adds three multiplications for its
+// recurrence.
 
 #include "gaussian/passes.hpp"
 
@@ -24,14 +25,14 @@ collocate_register_block(const Shape& shape, const Tables& tables, int run_time_
     return;
   }
   const int degree = Degree == any_degree ? run_time_degree : Degree;
-  const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.column()]);
-  const Lanes<Real> x_factor = load_lanes(&tables.factor[Tables::x + place.column()]);
+  const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.lane_x()]);
+  const Lanes<Real> x_factor = load_lanes(&tables.factor[Tables::x + place.lane_x()]);
   Real y[Rows];
   Lanes<Real> factor[Rows];
   TERCET_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    y[r] = tables.offset[Tables::y + place.row(r)];
-    factor[r] = x_factor * tables.factor[Tables::y + place.row(r)];
+    y[r] = tables.offset[Tables::y + place.lane_y(r)];
+    factor[r] = x_factor * tables.factor[Tables::y + place.lane_y(r)];
   }
 
   // Horner's rule in x and y leaves each column a polynomial in z.

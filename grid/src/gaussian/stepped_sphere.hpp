@@ -23,7 +23,10 @@ public:
     // In float the tolerance is below rounding, which must not lose the points on the surface.
     const auto radius = static_cast<Real>(gaussian.radius * (sizeof(Real) == 8 ? 1 : 1 + 5e-7));
     const auto exponent = static_cast<Real>(gaussian.exponent);
-    // The tolerance applies to the first of x, y and z that is not zero.
+    // A point's first distance that is not zero, in the order x, y, z, is shortened by the
+    // tolerance. `near` holds the shortened squares and `far` the plain ones. The test along z
+    // always reads `far`, so where x and y are both zero, `on_z_axis` adds z's tolerance to the
+    // room instead.
     const Real on_z_axis = radius * static_cast<Real>(-2 * stepped_tolerance * level.spacing[2]);
     for_each_entry<Tables>(gaussian, window, [&](int axis, int entry, Lanes<Real> steps) {
       const auto h = static_cast<Real>(level.spacing[axis]);
@@ -53,11 +56,11 @@ public:
     template <class Tables>
     KOKKOS_FORCEINLINE_FUNCTION Columns(const SteppedSphere& sphere, const Tables& tables,
                                         RegisterBlock place) {
-      const Lanes<Real> x2 = load_lanes(&tables.near[Tables::x + place.column()]);
+      const Lanes<Real> x2 = load_lanes(&tables.near[Tables::x + place.lane_x()]);
       TERCET_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        const Real far = tables.far[Tables::y + place.row(r)];
-        const Real near = tables.near[Tables::y + place.row(r)];
+        const Real far = tables.far[Tables::y + place.lane_y(r)];
+        const Real near = tables.near[Tables::y + place.lane_y(r)];
         room_[r] = -x2 - (x2 > 0 ? far - Lanes<Real>{} : near - Lanes<Real>{});
       }
       if constexpr (Processor::has_warps) {
@@ -88,7 +91,8 @@ public:
                                                     const Tables& tables) {
       constexpr int depth = Tables::size - Tables::z;
       static_assert(depth <= warp_width);
-      // Keeps the order of values that are not negative, and makes the others smaller.
+      // Warp::max takes integers. The bits of floats that are not negative order like their values,
+      // and negative floats give negative keys. Adding 0 turns -0 into +0.
       const auto key = [](Real value) { return Kokkos::bit_cast<int>(static_cast<float>(value)); };
       int room = -1;
       for (const auto& value : room_) {

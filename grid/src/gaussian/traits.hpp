@@ -24,7 +24,8 @@ template <class Real>
 inline constexpr int max_unrolled_degree = sizeof(Real) == 8 ? 8 : 4;
 inline constexpr int any_degree = -1;
 
-/// A GPU warp collocates onto one tile, in registers. A CPU thread takes many whole tiles.
+/// A GPU warp collocates onto one tile, in registers. On a CPU, tiles are only the units in which
+/// boxes and pencils are sized.
 inline constexpr int tile_x = tuned({.gpu = 8, .cpu = lane_count<float>});
 inline constexpr int tile_y = tuned({.gpu = 8, .cpu = 4});
 inline constexpr int tile_z = tuned({.gpu = 16, .cpu = 1});

@@ -44,8 +44,9 @@ public:
         radius2_(static_cast<Real>(gaussian.radius * gaussian.radius * shear_.inverse_unit)),
         ratio_step_(Kokkos::exp(-2 * exponent_)),
         first_z_(static_cast<Real>(window.corner[2] - gaussian.centre[2] - gaussian.fraction[2])) {
-    // The rounding of q would grow with the square of the steps taken, unless the exponent fits it.
-    // A very small exponent would lose more digits by that than a window's few steps do.
+    // After n steps the value contains q^(n (n - 1) / 2), which magnifies the rounding error of q.
+    // So the exponent is recomputed from the rounded q, and the two agree. For a very small
+    // exponent, that would lose more digits than it saves.
     if (exponent_ > Real(0.01) && exponent_ < 1) {
       exponent_ = Kokkos::log(ratio_step_) / -2;
     }
@@ -64,7 +65,7 @@ public:
                                         RegisterBlock place)
         : ratio_step_(sphere.ratio_step_) {
       const Shear& shear = sphere.shear_;
-      const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.column()]);
+      const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.lane_x()]);
       const Counter bottom = counter(static_cast<Real>(sphere.planes_.first) - Lanes<Real>{});
       const Counter top = counter(static_cast<Real>(sphere.planes_.last) - Lanes<Real>{});
       Counter lowest = top + 1;
@@ -73,7 +74,7 @@ public:
       Lanes<Real> along[Rows];  // How far along it the first covered point lies from P.
       TERCET_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        const Real y = tables.offset[Tables::y + place.row(r)];
+        const Real y = tables.offset[Tables::y + place.lane_y(r)];
         across[r] = (Real(shear.xx) * x + Real(shear.xy) * y) * x + Real(shear.yy) * y * y;
         const Lanes<Real> middle =
             -(Real(shear.along_x) * x + (Real(shear.along_y) * y + sphere.first_z_));

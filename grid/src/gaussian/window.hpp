@@ -5,13 +5,15 @@
 //
 // A shape says which points of a window a Gaussian covers and what its value is there, for
 // collocate and integrate alike. It has
-//   tabulate(gaussian, level, window, tables)   fills the window's tables;
-//   a constructor from (gaussian, level, window);
-//   Columns<Rows>(shape, tables, place)         one thread's columns of a register block, with
-//     planes                  an Interval that holds every covered point of the warp's register
-//     block, covers(tables, r, k)    a mask of the lanes whose point on plane k is covered,
-//     weigh(r, mask, value)   value times what the tables' factors leave of the Gaussian; it is
-//                             called once for each of the planes, in rising order.
+// - tabulate(gaussian, level, window, tables), which fills the window's tables;
+// - a constructor from (gaussian, level, window);
+// - Columns<Rows>(shape, tables, place), which is one thread's columns of a register block.
+//
+// Columns has
+// - planes: an Interval that holds every covered point of the warp's register block;
+// - covers(tables, r, k): a mask of the lanes whose column r is covered on plane k;
+// - weigh(r, mask, value): `value` times the part of the Gaussian that the tables lack. It may
+//   advance a recurrence, so call it once per column and plane, in rising order.
 
 #include "plan/records.hpp"
 
@@ -70,15 +72,16 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_entry(const Gaussian& gaussian, const 
   }
 }
 
-/// The register block whose corner in the window is (x, y), and this lane's place in it.
+/// The register block whose corner in the window is (x, y), and this lane's place in it. The lane's
+/// column r, which is a line along z, lies at lane_x() and lane_y(r).
 struct RegisterBlock {
   int x, y;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int column() const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int lane_x() const {
     return x + (Warp::lane() & (x_lanes - 1));
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row(int r) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int lane_y(int r) const {
     return y + static_cast<int>(static_cast<unsigned>(Warp::lane()) / x_lanes) + r * y_lanes;
   }
 };

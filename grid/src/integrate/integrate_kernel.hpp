@@ -99,7 +99,7 @@ integrate_register_block(const Shape& shape, const Scratch& scratch, int run_tim
 
   TERCET_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    scratch.for_each_power(Tables::y + place.row(r), degree, [&](int m, Real power) {
+    scratch.for_each_power(Tables::y + place.lane_y(r), degree, [&](int m, Real power) {
       TERCET_UNROLL
       for (int n = 0; n <= degree - m; ++n) {
         sums[shell_size(m + n - 1) + n] += line[r][n] * power;

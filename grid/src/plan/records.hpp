@@ -143,7 +143,7 @@ struct PairRecord {
   int shell_a, shell_b;
   int block, slot, level;
   bool swapped;   ///< a belongs to the block's columns.
-  bool same_atom; ///< Then s is 1.
+  bool same_atom; ///< The pair then counts once, not twice.
 };
 
 KOKKOS_FORCEINLINE_FUNCTION Index pair_size(int la, int lb) {

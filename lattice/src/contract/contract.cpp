@@ -5,7 +5,9 @@
 
 namespace tercet::lattice::detail {
 
-/// Runs a checked contraction. `map` counts rows from the first site that is contracted.
+/// Runs a checked contraction. Checks for overlap and launches the kernel. `map` arrives with row 0
+/// at the first contracted site. The kernel indexes sites in the whole lattice, so the rows are
+/// shifted by the slice's start.
 template <int Spins, class Real, class Out>
 void launch_contraction(const ExecutionSpace& exec, const ConstField& x, const ConstField& y,
                         const Out& out, ArrayMap map, const ContractOptions& options) {

@@ -5,19 +5,21 @@
 //   C[mu][nu] = sum over colours c of conj(x[mu][c]) * y[nu][c]
 //
 // at every site, for the spins mu and nu. Each output channel is one of these 16 numbers times a
-// sign, or for the bilinears x^+ G y a sum of four of them.
+// sign, or for the bilinears adjoint(x) G y a sum of four of them.
 //
-// A product G of gamma matrices has one entry in each row mu: in the column mu ^ flip, and equal to
-// a common phase times a sign (spin_algebra.hpp). So the kernel computes C as four generalised
-// diagonals, C[mu][mu ^ flip] for each flip. The four bilinears with one flip are the four sums of
-// that diagonal with the signs ++++, +-+-, ++-- and +--+, which is a Hadamard transform. A small
-// table, made on the host, sends each number to its channel with its factor. One kernel therefore
-// serves every kind of contraction in every gamma basis.
+// A product G of gamma matrices has one non-zero entry in each row mu. It lies in the column mu ^
+// flip, where ^ is the exclusive or, and flip is a number from 0 to 3 that depends on G and the
+// basis. The four entries differ only in sign (spin_algebra.hpp). So the kernel computes C as four
+// generalised diagonals, C[mu][mu ^ flip] for each flip. The four bilinears with one flip are the
+// four sums of that diagonal with the signs ++++, +-+-, ++-- and +--+, which is a Hadamard
+// transform. A small table, made on the host, sends each number to its channel with its factor. One
+// kernel therefore serves every kind of contraction in every gamma basis.
 //
-// The kernel is bound by memory: it reads 48 reals and writes 32 for about 400 flops. A thread owns
-// a pack, which is one site on a GPU and a SIMD register of consecutive sites on a CPU. A warp owns
-// a group of packs, and writes their results through a transpose buffer, since the output is in
-// another order than the fields. Each output has one writer, so the result repeats bit for bit.
+// The kernel is bound by memory: it reads 48 reals and writes 32 for about 400 flops. A thread
+// works on one pack at a time: one site on a GPU, and as many consecutive sites of one parity as a
+// SIMD register holds on a CPU. A warp, which is one thread on a CPU, owns a group of packs, and
+// writes their results through a transpose buffer, since the output is in another order than the
+// fields. Each output has one writer, so the result repeats bit for bit.
 
 #include "contract/cpu_prefetch.hpp"
 #include "field/spin_algebra.hpp"
@@ -51,13 +53,16 @@ struct ChannelTable {
         const PauliString string = pauli_string(bilinear_matrix(basis, n));
         assign(4 * string.flip + string.signs, n, string.phase);
       } else {
-        assign(n ^ (4 * flip), n, left[n / 4][(n / 4) ^ flip]); // gamma5 is real
+        // Channel 4 * mu + nu gets left[mu][mu ^ flip] * C[mu ^ flip][nu]. gamma5 is real in
+        // every basis, so `put` uses only the factor's real part.
+        assign(n ^ (4 * flip), n, left[n / 4][(n / 4) ^ flip]);
       }
     }
   }
 };
 
-/// All site contractions. They differ only in where a result goes and in what it meets there.
+/// Contracts one group of sites. `table` gives each result's channel and factor, and `map` its
+/// address. With one spin, a site has a single result.
 template <class Real, int Spins>
 struct ContractKernel : TransposingKernel<Real, Spins * Spins> {
   using Groups = SiteGroups<Real>;
@@ -93,7 +98,8 @@ struct ContractKernel : TransposingKernel<Real, Spins * Spins> {
         TERCET_UNROLL
         for (int mu = 0; mu < Spins; ++mu) {
           add_colour_sum(c[mu], a, mu, b, mu ^ flip);
-          // Three of these four turns take one of the twelve steps of the prefetch.
+          // The first 3 turns of each flip prefetch one of a later pack's 12 complex components.
+          // Step 12 does nothing.
           x_reads.fetch(x_start, mu < 3 ? 3 * flip + mu : 12);
           y_reads.fetch(y_start, mu < 3 ? 3 * flip + mu : 12);
         }

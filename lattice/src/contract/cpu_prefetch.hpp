@@ -13,7 +13,8 @@ class SoftwarePrefetch {
   static constexpr int lanes = lane_count<Real>;
 
 public:
-  /// For fields of this precision, width and stride.
+  /// Finds each step's offset from a pack's start. A step covers `share` bytes, which is one
+  /// complex component of a pack, and fetches at most its first two cache lines.
   KOKKOS_FORCEINLINE_FUNCTION SoftwarePrefetch(const Blocks& field, int spins)
       : active_(lanes > 1 && spins == 4 && field.precision <= Precision::float32) {
     const int shift = field.width / 4; // log2 of the pairs in a vector
@@ -34,7 +35,7 @@ public:
     return field.values + (sites.parity * field.odd_vectors + sites.cb) * vector_bytes_;
   }
 
-  /// Takes any number of steps; the first twelve fetch.
+  /// Prefetches one twelfth of the later pack. A step of 12 or more does nothing.
   KOKKOS_FORCEINLINE_FUNCTION void fetch(const std::byte* start, int step) const {
     if (active_ && step < 12) {
       prefetch_l2(start, offsets_[step]);

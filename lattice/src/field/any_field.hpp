@@ -133,7 +133,7 @@ private:
 template <class Real, int Spins>
 KOKKOS_FORCEINLINE_FUNCTION void load(const Blocks& field, SitePack sites,
                                       SiteValues<Real, Spins>& values, TransferMode mode = {}) {
-  if constexpr (lane_count < Real >> 1) {
+  if constexpr (1 < lane_count<Real>) {
     if (sites.count < lane_count<Real>) [[unlikely]] {
       FilledPack filled(field, sites, 6 * Spins);
       filled.exchange(false);
@@ -146,7 +146,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load(const Blocks& field, SitePack sites,
 template <class Real, int Spins>
 KOKKOS_FORCEINLINE_FUNCTION void store(const Blocks& field, SitePack sites,
                                        const SiteValues<Real, Spins>& values, TransferMode mode) {
-  if constexpr (lane_count < Real >> 1) {
+  if constexpr (1 < lane_count<Real>) {
     if (sites.count < lane_count<Real>) [[unlikely]] {
       FilledPack filled(field, sites, 6 * Spins);
       transfer<Real>(filled.blocks(), 0, 0, values, TransferMode{mode.rounding, false});

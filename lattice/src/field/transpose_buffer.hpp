@@ -2,15 +2,17 @@
 
 // A transpose buffer between a field and the caller's array.
 //
-// A field keeps its even sites apart from its odd ones, with the same number of neighbouring sites
-// side by side. The caller's array usually interleaves the parities, and often keeps all numbers of
-// a site together. A thread that moved its own site between the two would touch one side in a
-// scattered way. So a warp takes a group of sites, which is whole packs of one parity or of both,
-// and passes their numbers through scratch memory. It then reads and writes both sides in their own
-// order.
+// A field keeps its even sites apart from its odd ones, and stores each component of consecutive
+// sites side by side. The caller's array usually interleaves the parities, and often keeps all
+// numbers of a site together. A thread that moved its own site between the two would touch one side
+// in a scattered way. So a warp takes a group of sites, which is whole packs of one parity or of
+// both, and passes their numbers through scratch memory. It then reads and writes both sides in
+// their own order.
 //
 // A site has a place in its group, in the order of the field, and a slot, in the order of the
-// array. The array is a matrix with a row for each site and a column for each of its numbers.
+// array. The array is a matrix with a row for each site and a column for each of its numbers. A
+// site's `lex` is its lexicographic index, with x fastest. Its `cb`, or checkerboard index, is lex
+// / 2 and counts the sites of one parity.
 
 #include <tercet/core/detail/arch/scratch_teams.hpp>
 
@@ -23,7 +25,7 @@ template <class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void for_each_lex(const Geometry& geometry, int parity, Index cb,
                                               int count, const Visit& visit) {
   for (int lane = 0; lane < count;) {
-    // Within a row, lex rises by two.
+    // Along a lattice line in x, lex rises by two between sites of one parity.
     Index lex = geometry.lex(Site{parity, cb + lane});
     const Index row_end = count == 1 ? lex : lex - lex % geometry.x + geometry.x;
     do {
@@ -40,8 +42,8 @@ struct ArrayMap {
   Index slice_padding = 0;  // rows before and after each time slice of a parity
   Index row_stride = 1;     // in complex numbers
   Index column_stride = 1;  // in complex numbers
-  bool is_large = false;    // for a CPU's caches
-  bool has_no_gaps = false; // whether a kernel that writes it fills whole cache lines
+  bool is_large = false;    // whether a CPU may write it past its caches
+  bool has_no_gaps = false; // whether the kernel writes every element
 
   /// The same array in a View whose elements lie this far apart.
   [[nodiscard]] ArrayMap strided(Index stride) const {
@@ -83,7 +85,7 @@ struct SiteGroups {
   static constexpr int place_step = warp_width * lanes;
 };
 
-/// Count complex numbers for each site of a group.
+/// Holds `Count` complex numbers for each site of a group.
 template <class Real, int Count>
 class TransposeBuffer {
   using Groups = SiteGroups<Real>;
@@ -195,7 +197,9 @@ public:
   }
 
 private:
-  // A CPU's way for a full group whose columns, or whose sites, are runs of whole registers.
+  // The CPU's fast path stores whole SIMD registers. It needs a full group and an array without
+  // gaps, contiguous along its columns or within each site. Otherwise it writes nothing and returns
+  // false.
   KOKKOS_FORCEINLINE_FUNCTION bool write_registers(Number* array, const ArrayMap& map, bool add) {
     if constexpr (lanes > 1 && Count > 3) {
       const bool columns = map.row_stride == 1 && map.by_lex;

@@ -6,6 +6,13 @@ namespace tercet::lattice {
 
 void make_sources(const ExecutionSpace& exec, const ConstGaugeField& gauge,
                   const QuarkSource& source, const Propagator& quark) {
+  if (source.smearing) {
+    // `smear` would refuse these only after the first column is overwritten.
+    validate(*source.smearing);
+    const int slices = gauge.partition().whole().t;
+    const int t = source.smearing->t.value_or(0);
+    require(t >= 0 && t < slices, "t: expected a time slice from 0 to ", slices - 1, ", got ", t);
+  }
   ConstGaugeField links = gauge;
   if (source.smearing && source.ape) {
     links = ape_smear(exec, gauge, source.ape->factor, source.ape->steps);

@@ -50,6 +50,8 @@ std::vector<double> TwoPointFunctions::at_rest(int channel) const {
   require(rest < std::ssize(momenta), "momenta: expected zero among them");
   require(channel >= 0 && channel < channels, "channel: expected 0 to ", channels - 1, ", got ",
           channel);
+  require(slices >= 0 && std::ssize(values) == std::ssize(momenta) * slices * channels,
+          "values: expected one for each momentum, slice and channel, got ", values.size());
   std::vector<double> result(slices);
   for (int t = 0; t < slices; ++t) {
     result[t] = values[(rest * slices + t) * channels + channel].real();

@@ -173,8 +173,27 @@ double tolerance_for(const Molden& file) {
   return std::clamp(10 * file.precision, 1e-4, 0.02);
 }
 
-/// Makes the occupations count electrons, and returns what they counted.
-Occupations resolve_occupations(Molden& file, const MoldenOptions& options) {
+/// The parser ensures all this, but a caller may have filled in or changed the struct.
+void require_consistent(const Molden& file) {
+  require(!file.orbitals.empty() && file.function_count > 0, "expected a basis and an orbital");
+  std::size_t functions = 0;
+  for (const MoldenCentre& centre : file.centres) {
+    require(centre.atom < file.atoms.size(), "expected centres on the ", file.atoms.size(),
+            " atoms, got the atom ", centre.atom);
+    for (const MoldenShell& shell : centre.shells) {
+      functions += shell.size();
+    }
+  }
+  require(functions == file.function_count, "function_count: expected the shells' ", functions,
+          ", got ", file.function_count);
+  for (const MoldenOrbital& orbital : file.orbitals) {
+    require(orbital.coefficients.size() == functions, "expected ", functions,
+            " coefficients for each orbital, got ", orbital.coefficients.size());
+  }
+}
+
+/// Makes the occupations count electrons, and returns what they counted, unless that is in doubt.
+std::optional<Occupations> resolve_occupations(Molden& file, const MoldenOptions& options) {
   const std::optional<Occupations> meaning =
       options.occupations ? options.occupations : settled_occupations(file);
   require(meaning || !options.for_density, "the file has orbitals of one spin only, with ",
@@ -184,7 +203,7 @@ Occupations resolve_occupations(Molden& file, const MoldenOptions& options) {
   if (meaning == Occupations::paired) {
     pair_occupations(file);
   }
-  return meaning.value_or(Occupations::listed);
+  return meaning;
 }
 
 std::optional<grid::Mat3> cell_for(const Molden& file, const MoldenOptions& options) {
@@ -199,7 +218,10 @@ std::optional<grid::Mat3> cell_for(const Molden& file, const MoldenOptions& opti
   return cell;
 }
 
-std::vector<grid::WeightedOrbital> weighted_orbitals(const Molden& file, bool spin) {
+std::vector<grid::WeightedOrbital> weighted_orbitals(const Wavefunction& wavefunction, bool spin) {
+  require(wavefunction.occupations.has_value(),
+          "the occupations may count pairs or electrons; say which with `occupations`");
+  const Molden& file = wavefunction.file;
   const std::vector<double> weights = orbital_weights(file, spin);
   std::vector<grid::WeightedOrbital> orbitals;
   for (std::size_t i = 0; i < weights.size(); ++i) {
@@ -232,7 +254,8 @@ void validate(const MoldenOptions& options) {
 
 Wavefunction interpret(const ExecutionSpace& exec, Molden file, const MoldenOptions& options) {
   validate(options);
-  const Occupations occupations = resolve_occupations(file, options);
+  require_consistent(file);
+  const std::optional<Occupations> occupations = resolve_occupations(file, options);
   const Reading reading{exec, options.convention, cell_for(file, options),
                         options.tolerance.value_or(tolerance_for(file))};
   Wavefunction result =
@@ -275,11 +298,11 @@ Wavefunction read_wavefunction(const ExecutionSpace& exec, const std::string& pa
 }
 
 std::vector<grid::WeightedOrbital> occupied_orbitals(const Wavefunction& wavefunction) {
-  return weighted_orbitals(wavefunction.file, false);
+  return weighted_orbitals(wavefunction, false);
 }
 
 std::vector<grid::WeightedOrbital> unpaired_orbitals(const Wavefunction& wavefunction) {
-  return weighted_orbitals(wavefunction.file, true);
+  return weighted_orbitals(wavefunction, true);
 }
 
 } // namespace tercet::io

@@ -54,6 +54,12 @@ void require_peak_at(const LatticeFile& file, const lattice::Coordinates& origin
 lattice::Propagator read_block(const ExecutionSpace& exec, const lattice::Partition& partition,
                                const LatticeFile& file, const PropagatorOptions& options) {
   const StoredField& field = first_field(file, Content::propagator, partition);
+  for (int mu = 0; options.origin && mu < 4; ++mu) {
+    const int at = (*options.origin)[mu];
+    require(at >= 0 && at < file.header().dims[mu], file.path(),
+            ": expected an `origin` on the lattice ", partition.whole(), ", got the coordinate ",
+            at);
+  }
   const lattice::Basis from =
       options.file_basis.value_or(basis_of(field.metadata, lattice::Basis::degrand_rossi));
   const auto stored =
@@ -115,7 +121,9 @@ lattice::Basis basis_of(const FermionMetadata& metadata, lattice::Basis otherwis
 }
 
 std::string name_of(lattice::Basis basis) {
-  return basis_names().at(static_cast<std::size_t>(basis));
+  const auto number = static_cast<std::size_t>(basis);
+  require(number < basis_names().size(), "basis: expected a Basis, got ", number);
+  return basis_names()[number];
 }
 
 lattice::GaugeField read_gauge_field(const ExecutionSpace& exec,

@@ -90,14 +90,20 @@ void LatticeBlock::for_each_run(
   }
 }
 
+static int number_of(Content content) {
+  require(content <= Content::other, "content: expected a Content, got ",
+          static_cast<int>(content));
+  return static_cast<int>(content);
+}
+
 std::string name_of(Content content) {
   constexpr std::array names{"gauge field", "colour vector", "spinor", "propagator", "other data"};
-  return names.at(static_cast<int>(content));
+  return names.at(number_of(content));
 }
 
 int numbers_per_site(Content content) {
   constexpr std::array counts{36, 3, 12, 144, 0};
-  return counts.at(static_cast<int>(content));
+  return counts.at(number_of(content));
 }
 
 LatticeFile::LatticeFile(const std::string& path) {
@@ -121,7 +127,9 @@ LatticeFile::LatticeFile(const std::string& path) {
 
 FieldSummary LatticeFile::read(std::size_t index, const SiteSink& sink, const LatticeBlock& block,
                                const Progress& progress) const {
-  const StoredField& field = header_.fields.at(index);
+  require(index < header_.fields.size(), path(), ": expected the index of one of its ",
+          header_.fields.size(), " fields, got ", index);
+  const StoredField& field = header_.fields[index];
   const int per_site = numbers_per_site(field.content);
   const bool gauge = field.content == Content::gauge;
   const std::int64_t site_bytes =

@@ -75,10 +75,9 @@ void write_gauge_field(const ExecutionSpace& exec, const std::string& path,
 
 LatticeWriter start_propagator_file(const lattice::Partition& partition, const std::string& path,
                                     FermionMetadata metadata, const WriteOptions& options) {
-  metadata.basis = name_of(basis_of(metadata, lattice::Basis::degrand_rossi));
+  metadata.basis = metadata.basis.value_or(name_of(lattice::Basis::degrand_rossi));
   return on_all_ranks(partition.ranks(), [&] {
     LatticeOutput output = output_for(path, partition, Content::propagator, options);
-    check_metadata(path + ": ", metadata, output.dims);
     output.metadata = metadata;
     return LatticeWriter(path, output, block_of(partition));
   });

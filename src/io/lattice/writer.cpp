@@ -18,6 +18,8 @@ LatticeOutput checked_output(const std::string& path, LatticeOutput output) {
           path, ": the format ", output.format, " holds no ", name_of(output.content));
   require(output.bits == 32 || output.bits == 64, path, ": expected 32 or 64 bits, got ",
           output.bits);
+  detail::checked_dims(path, {output.dims[0], output.dims[1], output.dims[2], output.dims[3]});
+  check_metadata(path + ": ", output.metadata, output.dims);
   return output;
 }
 
@@ -94,15 +96,18 @@ LatticeWriter::LatticeWriter(const std::string& path, LatticeOutput output, Latt
 void LatticeWriter::append(std::span<const std::complex<double>> numbers) {
   require(numbers.size() % record_.places.size() == 0, path_, ": expected whole sites, got ",
           numbers.size(), " numbers");
+  const auto count = static_cast<std::int64_t>(numbers.size() / record_.places.size());
+  require(file_ != nullptr, path_, ": the file is already finished");
+  require(sites_ + count <= block_.volume(), path_, ": expected ", block_.volume(), " sites, got ",
+          sites_ + count);
   bytes_.resize(numbers.size() * record_.bits / 4);
   (record_.bits == 32 ? encode_sites<float> : encode_sites<double>)(path_, record_, numbers,
                                                                     bytes_.data());
-  const std::int64_t count = std::ssize(bytes_) / record_.site_bytes;
   std::string_view rest = bytes_;
   block_.for_each_run(output_.dims, sites_, count, [&](std::int64_t site, std::int64_t length) {
     const std::string_view run = rest.substr(0, length * record_.site_bytes);
     record_.checksum.add(run, site, record_.site_bytes, record_.big_endian);
-    seek_site(site);
+    seek_site(*file_, site);
     file_->append(run);
     rest.remove_prefix(run.size());
   });
@@ -110,16 +115,18 @@ void LatticeWriter::append(std::span<const std::complex<double>> numbers) {
 }
 
 // One process writes in order, which a pipe allows too.
-void LatticeWriter::seek_site(std::int64_t site) {
+void LatticeWriter::seek_site(detail::OutputFile& file, std::int64_t site) const {
   if (block_.ranks.size() > 1) {
-    file_->seek(record_.offset + site * record_.site_bytes);
+    file.seek(record_.offset + site * record_.site_bytes);
   }
 }
 
 void LatticeWriter::finish(const std::optional<LinkAverages>& links) {
+  require(file_ != nullptr, path_, ": the file is already finished");
   require(sites_ == block_.volume(), path_, ": expected ", block_.volume(), " sites, got ", sites_);
+  const std::unique_ptr<detail::OutputFile> file = std::move(file_);
   if (block_.ranks.rank() > 0) {
-    file_->commit();
+    file->commit();
   }
   record_.checksum.combine(block_.ranks); // the first rank goes on once the others have succeeded
   if (block_.ranks.rank() > 0) {
@@ -129,13 +136,13 @@ void LatticeWriter::finish(const std::optional<LinkAverages>& links) {
     if (!links) {
       fail(path_, ": expected the averages of the links");
     }
-    file_->seek(0);
-    file_->append(detail::nersc_header(output_, record_.checksum, *links));
+    file->seek(0);
+    file->append(detail::nersc_header(output_, record_.checksum, *links));
   } else if (output_.format != "npy") {
-    seek_site(LatticeHeader{output_.format, output_.dims}.volume());
-    file_->append(detail::lime_trailer(record_.checksum));
+    seek_site(*file, LatticeHeader{output_.format, output_.dims}.volume());
+    file->append(detail::lime_trailer(record_.checksum));
   }
-  file_->commit();
+  file->commit();
 }
 
 } // namespace tercet::io

@@ -70,6 +70,53 @@ TEST_CASE("a write that would lose a propagator is refused, and leaves no file")
   CHECK(std::filesystem::is_empty(std::filesystem::path(path).parent_path()));
 }
 
+TEST_CASE("a writer takes one field, and only what a reader would accept") {
+  const ExecutionSpace exec;
+  const ScratchFolder folder;
+  const Geometry g{2, 2, 2, 2};
+  const Propagator quark = propagator_of(g, random_numbers(144 * g.volume(), 3), Precision::float64,
+                                         Basis::degrand_rossi);
+  const std::string path = folder.path("s.lime");
+  io::LatticeWriter writer = io::start_propagator_file(Partition(g), path, {}, {});
+  io::write_propagator(exec, writer, quark);
+  CHECK_THROWS_WITH(io::write_propagator(exec, writer, quark), ContainsSubstring("finished"));
+  CHECK_THROWS_WITH(writer.finish(), ContainsSubstring("finished"));
+  const io::LatticeFile file(path);
+  CHECK_THROWS_WITH(io::read_propagator(exec, file, {.origin = Coordinates{2, 0, 0, 0}}),
+                    ContainsSubstring("`origin` on the lattice"));
+
+  io::LatticeOutput output{"scidac", {2, 2, 2, 2}, io::Content::spinor};
+  CHECK_THROWS_WITH(io::LatticeWriter(path, output).append(std::vector<std::complex<double>>(204)),
+                    ContainsSubstring("expected 16 sites, got 17"));
+  output.metadata.basis = "foo";
+  CHECK_THROWS_WITH(io::LatticeWriter(path, output), ContainsSubstring("basis"));
+  CHECK_THROWS_AS(io::LatticeWriter(path, {"npy", {2, 0, 2, 2}}), Error);
+}
+
+TEST_CASE("structs that the caller has filled in are checked before they are used") {
+  const ExecutionSpace exec;
+  const TwoPointFunctions short_of_values{{Momentum{}}, 4, 16, {}};
+  CHECK_THROWS_WITH(short_of_values.at_rest(0), ContainsSubstring("values"));
+
+  const Geometry g{2, 2, 2, 2};
+  const Propagator quark = propagator_of(g, random_numbers(144 * g.volume(), 4), Precision::float64,
+                                         Basis::degrand_rossi);
+  const Plan plan(exec, g, {Momentum{}});
+  const auto before = two_point_functions(exec, plan, quark, quark).values;
+  CHECK_THROWS_AS(make_sources(exec, random_gauge_field(exec, g, 0.4, 1),
+                               {.smearing = Smearing{1, 5, 2}}, quark),
+                  Error);
+  CHECK(two_point_functions(exec, plan, quark, quark).values == before);
+
+  CHECK_THROWS_WITH(io::interpret(exec, {}), ContainsSubstring("expected a basis"));
+  io::Molden helium = io::parse_molden(
+      "he", "[Atoms] AU\nHe 1 2 0 0 0\n[GTO]\n1 0\ns 1 1.00\n1 1\n[MO]\nOccup= 1\n1 1\n");
+  CHECK_THROWS_WITH(io::occupied_orbitals(io::interpret(exec, helium, {.for_density = false})),
+                    ContainsSubstring("pairs or electrons"));
+  helium.orbitals[0].coefficients.clear();
+  CHECK_THROWS_WITH(io::interpret(exec, helium), ContainsSubstring("coefficients"));
+}
+
 TEST_CASE("a propagator that does not converge is an error") {
   const ExecutionSpace exec;
   const GaugeField gauge = random_gauge_field(exec, Geometry{2, 2, 2, 4}, 0.4, 1);

@@ -37,12 +37,12 @@ public:
       for (int d = 0; d < dimensions; ++d) {
         extents_[d] = static_cast<Index>(view.extent(d));
         strides_[d] = static_cast<Index>(view.stride(d));
-        require(Model::static_extent(d) == 0 || view.size() == 0 ||
+        require(Model::static_extent(d) == 0 || view.extent(0) == 0 ||
                     Model::static_extent(d) == view.extent(d),
                 "View: expected the extent ", Model::static_extent(d), " for index ", d, ", got ",
                 view.extent(d));
       }
-      require(std::is_const_v<value_type> || span() >= size(),
+      require(std::is_const_v<value_type> || lies_apart(),
               "View: expected an output whose elements lie apart, but its strides overlap them");
     }
   }
@@ -107,6 +107,19 @@ public:
   }
 
 private:
+  // Each index must step over everything that the indices of smaller stride reach.
+  [[nodiscard]] bool lies_apart() const {
+    bool apart = true;
+    for (int d = 0; d < dimensions; ++d) {
+      Index reach = 0;
+      for (int e = 0; e < dimensions; ++e) {
+        reach += e != d && strides_[e] <= strides_[d] ? (extents_[e] - 1) * strides_[e] : 0;
+      }
+      apart = apart && (extents_[d] == 1 || strides_[d] > reach);
+    }
+    return apart || size() == 0;
+  }
+
   template <class Given>
   static constexpr bool has_fixed_extents() {
     for (int d = 0; d < dimensions && Given::rank() == Model::rank(); ++d) {
@@ -167,7 +180,8 @@ private:
     const AnyView<DataType> checked = view;
     require(checked.is_packed(), "View: expected elements without gaps, got the stride ",
             checked.stride(0));
-    if constexpr (std::is_same_v<typename Given::memory_space, MemorySpace>) {
+    if constexpr (Kokkos::SpaceAccessibility<MemorySpace,
+                                             typename Given::memory_space>::assignable) {
       if (checked.stride(0) == 1) {
         return view;
       }

@@ -4,8 +4,7 @@
 /// The types of every interface, and the rules that all calls follow.
 ///
 /// - **Instances.** A call takes an execution space instance, `exec`, first. It enqueues its
-/// kernels
-///   and copies there and returns. A call that also fences `exec` says so.
+///   kernels and copies there and returns. A call that also fences `exec` says so.
 /// - **Plans.** A plan checks its input once, and owns tables and workspace. Like a View it is a
 ///   handle: copies share it, and calls take it by const reference. Calls on one plan take turns,
 ///   so if another instance has unfinished work in it, the call first fences all instances.

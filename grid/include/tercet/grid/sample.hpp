@@ -48,8 +48,7 @@ void validate(const BoxOptions& options);
 
 /// Checks that a cell can hold so many atoms, which also bounds the work of sums over its images.
 /// @throws Error that starts with `name` if the edges lie in a plane, if two faces are within 1
-/// bohr,
-///   or if an atom has less than 2 bohr^3.
+///   bohr, or if an atom has less than 2 bohr^3.
 void validate_cell(const char* name, const Mat3& cell, std::size_t atoms);
 
 /// Chooses what the options leave open. Without a cell, the box reaches at least 6 bohr beyond the

@@ -6,8 +6,7 @@ namespace tercet::lattice {
 
 /// Copies a field into another, and rotates the spins if their bases differ. It only enqueues.
 /// @param destination Has the geometry, sites and spins of `source`. Its precision, layout and
-/// vector
-///   width may differ.
+///   vector width may differ.
 /// @param rounding Matters only for fixed point.
 /// @throws Error if the fields differ in those respects, or overlap without being the same.
 void convert(const ExecutionSpace& exec, const ConstField& source, const Field& destination,

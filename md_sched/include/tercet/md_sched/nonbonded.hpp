@@ -72,9 +72,8 @@ void run_nonbonded(const ExecutionSpace& exec, const PairList& list, const AnyPo
 /// @param forces A View of doubles or floats indexed (atom, xyz), which is overwritten. The call
 ///   computes in its precision.
 /// @throws Error for a wrong size, Views that overlap, or terms of another cutoff. A call that
-/// fences
-///   also throws if the list needs rebuilding or atoms that interact overlap; any other call then
-///   gives forces that are not finite.
+///   fences also throws if the list needs rebuilding or atoms that interact overlap; any other call
+///   then gives forces that are not finite.
 template <class Forces>
 void compute_forces(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions,
                     const Nonbonded& terms, const Forces& forces,

@@ -38,8 +38,7 @@ public:
   /// @param patches Any subset of the system's, in any order. The View is not kept.
   /// @param compute_capacity The most computes that a call may order.
   /// @throws Error if the order is undefined: a pid is negative or repeated, a rank is out of
-  /// range,
-  ///   or two patches on the node are equally urgent.
+  ///   range, or two patches on the node are equally urgent.
   OrderPlan(const ExecutionSpace& exec, const AnyView<const Patch*>& patches,
             Index compute_capacity, const OrderOptions& options = {});
 
@@ -54,8 +53,7 @@ private:
 /// @param computes Their patches index those of the plan.
 /// @param order Receives the index of each compute, in sorted order.
 /// @throws Error for a wrong size, or one that names the compute whose patch is out of range or
-/// whose
-///   distance is NaN.
+///   whose distance is NaN.
 OrderSummary sorted_order(const ExecutionSpace& exec, const OrderPlan& plan, const Lattice& lattice,
                           const AnyView<const Compute*>& computes, const AnyView<int*>& order);
 

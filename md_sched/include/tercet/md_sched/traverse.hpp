@@ -45,9 +45,8 @@ struct EachPair {
 /// The forces of the caller's own pair potential. Allocates nothing, and fences `exec` only for
 /// `extras`.
 /// @param functor `functor(i, j, r2)` returns a PairTerm in the precision of the forces. It is
-/// called
-///   on the device once for each pair within the cutoff that is not excluded, with its atoms in
-///   either order.
+///   called on the device once for each pair within the cutoff that is not excluded, with its atoms
+///   in either order.
 /// @param forces A View of doubles or floats indexed (atom, xyz), which is overwritten.
 /// @tparam Real That precision. It need not be given.
 /// @throws Error for a wrong size, or for Views that overlap. If the list needs rebuilding, a call

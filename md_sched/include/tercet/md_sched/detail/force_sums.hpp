@@ -6,8 +6,9 @@
 namespace tercet::md_sched::detail {
 
 /// Where the pages' forces are added up, by slot. A GPU adds atomically to one array. On a CPU each
-/// worker, which is a thread, has an array of its own, and `take` sums them. For forces that repeat
-/// bit for bit, each term is first rounded so that the additions are exact, and so in any order.
+/// worker, which is a thread, has an array of its own, and `take` sums them. With
+/// ListOptions::repeatable, each term is rounded to a multiple of 2^-32 and summed in double. The
+/// additions are then exact, so their order does not matter.
 template <class Real>
 class ForceSums {
 public:
@@ -42,7 +43,8 @@ public:
   }
 
 private:
-  /// Rounds to a multiple of 2^-32. Sums of those are exact below 2^21, and so in any order.
+  /// Rounds to a multiple of 2^-32. A double holds sums of such multiples exactly while they stay
+  /// below 2^21 in magnitude.
   KOKKOS_FORCEINLINE_FUNCTION static double snap(double value) {
     return Kokkos::nearbyint(value * 0x1p32) * 0x1p-32;
   }

@@ -2,14 +2,16 @@
 
 // The layout of a pair list. No size here depends on the width of a warp or of a SIMD register.
 //
-// A patch is a cell of the spatial decomposition, and a compute is a pair of neighbouring patches.
-// Atoms are sorted into slots, patch by patch, and within a patch so that consecutive slots are
-// close in space. 8 slots are a cluster, and 32 a block, whose bounding box the search tests first.
+// A patch is a cell of the spatial decomposition, and a compute is the work between two
+// neighbouring patches or within one. Atoms are sorted into slots, patch by patch, and within a
+// patch so that consecutive slots are close in space. 8 slots are a cluster, and 32 a block, whose
+// bounding box the search tests first.
 //
 // Each compute becomes a link from its more urgent patch to the other, with the periodic shift
 // between them. A page pairs one cluster with up to 256 partners, which are single atoms of the
-// patches that its own patch links to. It has an Entry for each partner. So every pair of atoms is
-// in exactly one page, and an excluded pair is a cleared bit in an entry.
+// patches that its own patch links to. It has an Entry for each partner. So each pair within cutoff
+// + skin is in exactly one page, once for each periodic image in range. An excluded pair is a
+// cleared bit in an entry.
 
 #include <tercet/core/detail/arch/quad.hpp>
 #include <tercet/core/detail/launch.hpp>
@@ -57,15 +59,16 @@ struct PageRun {
 
 /// Where the atoms were when the list was built.
 struct Slots {
-  View<Index*> first;     // [patch + 1], from bin_atoms
-  View<int*> binned;      // [atom], from bin_atoms
+  View<Index*> first;     // [patch + 1], where each patch starts in `binned`
+  View<int*> binned;      // the atoms' indices, sorted by patch
   View<int*> patch;       // [block]
   View<int*> atom;        // [slot]; -1 for padding
   View<int*> of_atom;     // [atom]
   View<Vector*> origin;   // [slot], as the caller gave it
   View<Vector*> relative; // [slot], wrapped and measured from the patch's centre
 
-  /// Leaves each patch enough whole blocks, and at least one, without a scan.
+  /// The first slot of a patch. Adding `pid` gives each patch one spare block, so its atoms fit in
+  /// whole blocks without a prefix sum over the padded sizes.
   [[nodiscard]] KOKKOS_FUNCTION int begin(int pid) const {
     return static_cast<int>(first(pid) / block_size + pid) * block_size;
   }

@@ -5,9 +5,9 @@
 //
 // A warp first gathers the page's atoms into scratch memory. Then each lane takes one partner and
 // pairs it with the cluster's atoms in turn. By Newton's third law a pair gives a force on both.
-// The partner's stays in its lane. Those on the cluster are kept for each lane, and summed over the
-// warp only once, at the end of the page. So 2,048 pairs need one reduction and 264 additions to
-// memory.
+// The force on the partner stays in its lane. Each lane also keeps its own sums of the forces on
+// the 8 cluster atoms, and the warp adds these up once, at the end of the page. So a full page of
+// 2,048 pairs adds only 256 + 8 force vectors to memory.
 //
 // A Potential has:
 //   Real                        float or double
@@ -64,7 +64,7 @@ public:
   using Integer = IntegerLike<Real>;
 
   struct Scratch : Tails<Wide> {
-    Quad<Real> partners[page_size]; // positions, and then forces
+    Quad<Real> partners[page_size]; // positions, until pair_with_cluster leaves the forces here
     Quad<Real> cluster[cluster_size];
     Integer tags[page_size];
     Integer masks[page_size];
@@ -140,7 +140,8 @@ private:
     const std::uint32_t* entries = pages_.entries_of(page);
     const Quad<Stored>* offsets = links_.offsets<Stored>() + page.first_link;
     const int* first_slots = links_.slot.data() + page.first_link;
-    // A GPU gathers the whole page, so that all its loads are in flight together.
+    // A GPU gathers the whole page, so that all its loads are in flight together. Entries beyond
+    // page.count are zero, which names a valid slot and has an empty mask.
     const int end =
         !Processor::runs_out_of_order ? page_size : ceil_div(page.count, +lanes) * lanes;
     TERCET_UNROLL

@@ -4,10 +4,10 @@
 // travel to another node early.
 //
 // A patch's forces are complete when its own pages have run, and those of every patch that links to
-// it. Two counters for each patch track this: its pages that are left, and the patches that have
-// yet to arrive. No thread ever blocks: the warp that brings a counter to zero does the work that
-// the counter guards. The last one copies the forces to pinned memory, and appends the patch to a
-// queue that the host polls.
+// it. `pages_left` counts a patch's unfinished pages. The warp that brings it to zero lowers
+// `arrivals_left` for the patch itself and for the target of each of its links. The warp that
+// brings `arrivals_left` to zero copies that patch's forces to pinned memory, and appends the patch
+// to a queue that the host polls. No thread ever waits.
 
 #include <tercet/core/detail/arch/atomics.hpp>
 #include <tercet/core/detail/arch/compiler.hpp>
@@ -20,7 +20,7 @@
 
 namespace tercet::md_sched::detail {
 
-/// The kernel's end. All threads of a warp make each call together.
+/// The sending side, which runs inside the kernel. All threads of a warp make each call together.
 template <class Real>
 class PatchSender {
 public:
@@ -30,7 +30,7 @@ public:
 
   /// Each patch gets one such call for each of its pages, and one from its sentinel item, so that a
   /// patch without pages is reported too.
-  TERCET_CPU_NOINLINE void arrive(int pid) const {
+  TERCET_CPU_NOINLINE void finish_page(int pid) const {
     if (!warp_counts_down(completion_.pages_left(pid))) {
       return;
     }
@@ -58,7 +58,9 @@ private:
     Warp::sync();
     auto* forces = reinterpret_cast<AtomForce<Real>*>(completion_.forces.data());
     const auto end = static_cast<int>(first_(pid + 1));
-    // Zeros that the host already has would hold up the urgent patches on the bus.
+    // A patch is idle if no link starts or ends at it, so its forces are zero. They are sent once
+    // after a build, and again if the precision changes. Sending them every time would delay urgent
+    // patches on the bus.
     const bool idle = completion_.arrivals(pid) == 1 && first_link_(pid) == first_link_(pid + 1);
     const bool copying = !idle || completion_.idle_sent_as != sizeof(Real);
     TERCET_NO_UNROLL
@@ -74,7 +76,7 @@ private:
       for (int k = 0; k < batch; ++k) {
         if (copying && k < count) {
           if (idle) {
-            records[k].force = {}; // they outlast a traversal that gives NaN
+            records[k].force = {}; // zero even after NaN: later traversals reuse them
           }
           forces[first + k * warp_width] = records[k];
         }
@@ -96,7 +98,7 @@ private:
   Completion completion_;
 };
 
-/// The host's end, for one traversal.
+/// The receiving side, which runs on the host for one traversal.
 template <class Real>
 class PatchReceiver {
 public:

@@ -9,17 +9,16 @@
 // fewer pairs beyond the cutoff. A page is one cluster with up to 256 such partners;
 // list_format.hpp has the layout.
 //
-// A pass is three launches:
-// 1. GatherAtoms copies the caller's positions into the list's order, measured from the centre of
-// each
-//    atom's patch, and notes whether one has moved too far. Only this step and the last touch the
-//    caller's Views, so their layout costs next to nothing.
+// A patch is a cell of the spatial decomposition, and a slot is an atom's position in the list's
+// order. A traversal has three main steps.
+// 1. GatherAtoms copies the caller's positions into their slots, measured from their patch's
+//    centre. If an atom has moved too far, it marks the list stale, and the forces become NaN.
 // 2. RunPages gives each page to a warp (page_kernel.hpp), which adds to the sums of
-// force_sums.hpp.
-//    Pages start in the order of their patch's urgency, which is NAMD's priority order.
-// 3. WriteForces copies the sums to the caller. With streaming, step 2 does that instead for each
-// patch
-//    as soon as it is complete (streaming.hpp).
+//    force_sums.hpp. Pages start in the order of ListOptions::urgency, or by patch if it is empty.
+// 3. WriteForces copies the sums to the caller. With Extras::on_ready, step 2 does this instead,
+//    for each patch as soon as it is complete (streaming.hpp).
+//
+// The loop over pairs never touches the caller's Views, so their layout costs next to nothing.
 
 #include <tercet/core/detail/checks.hpp>
 #include <tercet/md_sched/detail/page_kernel.hpp>
@@ -29,7 +28,8 @@
 
 namespace tercet::md_sched::detail {
 
-/// Runs over the slots, and also resets the counters, of which there are fewer.
+/// Gathers one slot's position, weight and tag. There are more slots than patches, so item p also
+/// resets the streaming counters of patch p. The sentinel item of RunPages counts as one more page.
 template <class Potential>
 struct GatherAtoms {
   using Real = typename Potential::Real;
@@ -75,9 +75,10 @@ struct GatherAtoms {
   }
 };
 
-/// The items are the pages. With streaming, a sentinel item for each patch comes before them, which
-/// computes nothing but counts as one of its pages. A GPU starts its warps in order. A CPU's
-/// workers draw the items from a counter, to the same effect.
+/// The items are the pages. With Extras::on_ready, one sentinel item for each patch comes first. It
+/// computes nothing but counts as a page, so that a patch without pages is reported too. A GPU
+/// starts its warps roughly in order, and a CPU's workers draw items from a counter. The order
+/// affects only how soon urgent patches finish.
 template <class Potential, bool WithTotals, bool Wide>
 struct RunPages {
   using Real = typename Potential::Real;
@@ -98,8 +99,8 @@ struct RunPages {
   KOKKOS_FORCEINLINE_FUNCTION void run(Index item, int worker, Scratch& scratch) const {
     const int cluster = item < sentinels ? -1 : kernel.run(item - sentinels, worker, scratch);
     if (sentinels > 0) {
-      sender.arrive(cluster < 0 ? static_cast<int>(item)
-                                : patch_of_block(cluster / (block_size / cluster_size)));
+      sender.finish_page(cluster < 0 ? static_cast<int>(item)
+                                     : patch_of_block(cluster / (block_size / cluster_size)));
     }
   }
 

@@ -53,8 +53,7 @@ struct PropagatorOptions {
 /// in memory at a time. The file's header has its metadata.
 /// @param file One file, or twelve solutions from open_together or open_propagators.
 /// @throws Error if the file holds no propagator of the partition's geometry, if it is damaged, or
-/// if
-///   the precision would round a time slice to zero.
+///   if the precision would round a time slice to zero.
 lattice::Propagator read_propagator(const ExecutionSpace& exec, const lattice::Partition& partition,
                                     const LatticeFile& file, const PropagatorOptions& options = {});
 
@@ -81,8 +80,7 @@ LatticeWriter start_propagator_file(const lattice::Partition& partition, const s
 
 /// Completes that file with this rank's block.
 /// @throws Error if the propagator has another geometry or basis than the file, or a time slice
-/// that
-///   its bits cannot hold.
+///   that its bits cannot hold.
 void write_propagator(const ExecutionSpace& exec, LatticeWriter& file,
                       const lattice::ConstPropagator& quark, const Progress& progress = {});
 

@@ -130,12 +130,12 @@ public:
   void finish(const std::optional<LinkAverages>& links = std::nullopt);
 
 private:
-  void seek_site(std::int64_t site);
+  void seek_site(detail::OutputFile& file, std::int64_t site) const;
 
   std::string path_;
   LatticeOutput output_;
   LatticeBlock block_;
-  std::unique_ptr<detail::OutputFile> file_;
+  std::unique_ptr<detail::OutputFile> file_; // Null once `finish` has begun.
   LatticeRecord record_;
   std::int64_t sites_ = 0;
   std::string bytes_;

@@ -49,7 +49,8 @@ struct Wavefunction {
   bool passes = false;    ///< Whether the check is within the tolerance.
   double tolerance = 0;   ///< The options', or else the file's.
   std::optional<grid::Mat3> cell{}; ///< The options' or the file's, also for a molecule's orbitals.
-  Occupations occupations = Occupations::listed; ///< What the file's own occupations counted.
+  /// What the file's own occupations counted. Without `for_density`, that may stay in doubt.
+  std::optional<Occupations> occupations{};
 };
 
 /// Checks what can be checked without a file.
@@ -58,7 +59,8 @@ void validate(const MoldenOptions& options);
 
 /// Finds the convention, the kind of shells and the boundaries under which the orbitals are closest
 /// to orthonormal. The result may not pass.
-/// @throws Error as `validate` does, or if the occupations or the convention stay in doubt.
+/// @throws Error as `validate` does, if the file's members contradict each other, or if the
+///   occupations or the convention stay in doubt.
 Wavefunction interpret(const ExecutionSpace& exec, Molden file, const MoldenOptions& options = {});
 
 /// Says in a few sentences why a wavefunction did not pass.
@@ -70,7 +72,7 @@ Wavefunction read_wavefunction(const ExecutionSpace& exec, const std::string& pa
                                const MoldenOptions& options = {});
 
 /// The occupied orbitals, weighted by their electrons, for grid::sample_density.
-/// @throws Error if the file has no occupations, or all are zero.
+/// @throws Error if the file has no occupations, all are zero, or their meaning is in doubt.
 std::vector<grid::WeightedOrbital> occupied_orbitals(const Wavefunction& wavefunction);
 
 /// The same with alpha minus beta electrons, for the spin density.

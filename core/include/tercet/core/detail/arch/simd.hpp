@@ -3,7 +3,9 @@
 // Lanes<T> holds the values that one thread works on at once: a SIMD register on a CPU, and a
 // single number on a GPU. Arithmetic, comparisons and `mask ? a : b` read the same for both, so a
 // formula is written once. Lanes<T, N> has a chosen number of lanes, so that types of different
-// size can stay side by side; on a GPU, N is always 1.
+// size can stay side by side; on a GPU, N is always 1. `a - Lanes<T>{}` copies the scalar a into
+// every lane: the compiler drops a subtraction of zero, but must keep an addition, which would turn
+// -0 into +0.
 
 #include <tercet/core/detail/arch/compiler.hpp>
 #include <tercet/core/detail/arch/strict_math.hpp>
@@ -193,7 +195,7 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> floor_lanes(Lanes<T> x) {
   return make_lanes<T>([&](int i) { return Kokkos::floor(lane_of(x, i)); });
 }
 
-/// Combines all lanes with an associative operation, as a tree.
+/// Combines all lanes as a tree. The operation must be associative and commutative.
 template <class T, class Combine>
 KOKKOS_FORCEINLINE_FUNCTION T reduce_lanes(Lanes<T> value, const Combine& combine) {
   T part[lane_count<T>];

@@ -11,7 +11,8 @@
 namespace tercet::detail {
 
 struct CpuProcessor {
-  /// The threads of a warp share a work item, and talk through ballots and shuffles.
+  /// A warp has several threads, which share a work item and talk through ballots and shuffles.
+  /// Otherwise it is a single thread.
   static constexpr bool has_warps = false;
   /// One thread works on a SIMD register of numbers.
   static constexpr bool has_simd = true;
@@ -86,8 +87,8 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int tuned(Tuning values) {
 }
 
 /// Whether kernels run apart from the host, where teams have many threads. It is false for the
-/// emulated warps of the tests. The memory space cannot tell: the host reaches that of an MI300A or
-/// a GH200.
+/// emulated warps of the tests. It compares execution spaces, because the host can reach the memory
+/// of an MI300A or a GH200.
 inline constexpr bool has_device =
     !std::is_same_v<ExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 

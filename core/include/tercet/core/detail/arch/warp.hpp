@@ -4,6 +4,10 @@
 // a single thread on a CPU. Each of them is a lane. Kokkos' teams offer reductions and scans over
 // vector lanes, but neither ballots nor shuffles, which the kernels need to filter and to
 // transpose.
+//
+// Warp::lane() numbers the threads of a warp, whereas Lanes<T> (simd.hpp) holds the SIMD elements
+// of one thread. A GPU has warp_width threads with one element each, and a CPU has one thread with
+// lane_count<T> elements. Where a kernel says "each lane", it means whichever the processor has.
 
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
 #include <tercet/core/detail/arch/memory.hpp>
@@ -126,7 +130,8 @@ KOKKOS_FORCEINLINE_FUNCTION void sync_vector_lanes() {
 #endif
 }
 
-/// Passes a kernel's members as launch arguments, which never waits for an earlier launch.
+/// Makes Kokkos pass the functor as a launch argument. A large functor would otherwise go through
+/// constant memory, which makes the host wait for the previous kernel that used it.
 template <class Policy>
 auto by_argument(const Policy& policy) {
   return Kokkos::Experimental::require(policy,
@@ -160,13 +165,11 @@ struct WarpLauncher {
 };
 
 /// Calls kernel(item, scratch) with one warp for each item in [0, count). The kernel states:
-///
-///   Scratch            a trivial type, private to the warp and in its fastest memory;
-///   warps_per_team     on a GPU, the neighbouring items that form a thread block and share a
-///   cache; min_blocks_per_sm  on a GPU, the minimum blocks per multiprocessor of its launch
-///   bounds, which
-///                      limits its registers, and is lowered to what shared memory holds;
-///   chunk_size         on a CPU, the neighbouring items that a thread takes at a time.
+/// - `Scratch`: a trivial type, private to the warp and in its fastest memory.
+/// - `warps_per_team`: on a GPU, how many consecutive items form a thread block and share a cache.
+/// - `min_blocks_per_sm`: on a GPU, how many blocks should fit on a multiprocessor. On CUDA this
+///   limits the registers. It is lowered if shared memory holds fewer.
+/// - `chunk_size`: on a CPU, how many consecutive items a thread takes at a time.
 template <class Kernel>
 void for_each_warp(const std::string& label, const ExecutionSpace& exec, Index count,
                    const Kernel& kernel) {
