@@ -149,8 +149,8 @@ TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& wind
   for (int x = 0; x <= window.used[0].last; x += strip<Real>) {
     const RegisterBlock start{x, 0};
     const Real* potential =
-        boxes + level.box_index<Real>(window.corner[0] + start.column(),
-                                      window.corner[1] + start.row(0), window.corner[2]);
+        boxes + level.box_index<Real>(window.corner[0] + start.lane_x(),
+                                      window.corner[1] + start.lane_y(0), window.corner[2]);
     Lanes<Real> sums[shell_size(capacity)]{};
     for (int y = 0; y <= window.used[1].last; y += rows * y_lanes) {
       integrate_register_block<Degree, rows>(shape, scratch, degree, {x, y},
@@ -159,7 +159,7 @@ TERCET_CPU_NOINLINE void integrate_window(const Shape& shape, const Window& wind
     }
 
     const Lanes<Real> x_factor =
-        load_lanes(&scratch.tables.factor[Scratch::Tables::x + start.column()]);
+        load_lanes(&scratch.tables.factor[Scratch::Tables::x + start.lane_x()]);
     Warp::sync();
     const int count = shell_size(degree);
     TERCET_UNROLL

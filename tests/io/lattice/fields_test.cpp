@@ -81,8 +81,7 @@ TEST_CASE("a writer takes one field, and only what a reader would accept") {
   io::write_propagator(exec, writer, quark);
   CHECK_THROWS_WITH(io::write_propagator(exec, writer, quark), ContainsSubstring("finished"));
   CHECK_THROWS_WITH(writer.finish(), ContainsSubstring("finished"));
-  const io::LatticeFile file(path);
-  CHECK_THROWS_WITH(io::read_propagator(exec, file, {.origin = Coordinates{2, 0, 0, 0}}),
+  CHECK_THROWS_WITH(io::read_propagator(exec, path, {.origin = Coordinates{2, 0, 0, 0}}),
                     ContainsSubstring("`origin` on the lattice"));
 
   io::LatticeOutput output{"scidac", {2, 2, 2, 2}, io::Content::spinor};
@@ -101,7 +100,7 @@ TEST_CASE("structs that the caller has filled in are checked before they are use
   const Geometry g{2, 2, 2, 2};
   const Propagator quark = propagator_of(g, random_numbers(144 * g.volume(), 4), Precision::float64,
                                          Basis::degrand_rossi);
-  const Plan plan(exec, g, {Momentum{}});
+  const Plan plan(exec, g);
   const auto before = two_point_functions(exec, plan, quark, quark).values;
   CHECK_THROWS_AS(make_sources(exec, random_gauge_field(exec, g, 0.4, 1),
                                {.smearing = Smearing{1, 5, 2}}, quark),
