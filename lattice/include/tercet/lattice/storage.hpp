@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <type_traits>
 
+namespace tercet::detail {} // namespace tercet::detail
+
 namespace tercet::lattice {
 
 /// 16-bit fixed point (not IEEE half): integers in [-32767, 32767] and one float norm per site.
