@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+// Declared for the using-directive below.
 namespace tercet::detail {} // namespace tercet::detail
 
 namespace tercet::lattice {
