@@ -9,6 +9,11 @@
 #include <tercet/core/version.hpp>
 #include <tercet/core/views.hpp>
 
+// A Kokkos that was built for no particular CPU, as Debian's is, would have simd of one lane.
+#if defined(__AVX2__) && !defined(TERCET_GPU_SCHEDULES) && !defined(KOKKOS_ARCH_AVX2) &&           \
+    !defined(KOKKOS_ARCH_AVX512XEON)
+#define KOKKOS_ARCH_AVX2
+#endif
 #include <Kokkos_SIMD.hpp>
 
 #include <cstdio>
