@@ -18,7 +18,7 @@ void check_derivatives(const PlanData& plan, const AnyView<const Real*>& potenti
   require_size("density", density, plan.summary.matrix_size);
   require_size("derivatives.gradient", out.gradient,
                3 * static_cast<Index>(plan.summary.functions_per_atom.size()));
-  require_size("derivatives.virial", out.virial, out.virial.size() == 0 ? 0 : 9);
+  require_size("derivatives.virial", out.virial, out.virial.empty() ? 0 : 9);
   require_disjoint("matrix", matrix, "density", density);
   require_disjoint("derivatives.virial", out.virial, "derivatives.gradient", out.gradient);
   for (const PackedView<double*>& result : {out.gradient, out.virial}) {
@@ -42,7 +42,7 @@ void run_integrate(const ExecutionSpace& exec, const Plan& handle,
   int extra = op.raise;
   if (derivatives != nullptr) {
     check_derivatives(plan, potential, density, matrix, *derivatives, func);
-    extra += derivatives->virial.size() == 0 ? 1 : 2;
+    extra += derivatives->virial.empty() ? 1 : 2;
   }
 
   const Real* values = without_gaps(exec, potential, plan.packed_grids);

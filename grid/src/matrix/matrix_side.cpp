@@ -54,7 +54,7 @@ void moments_to_matrix(const ExecutionSpace& exec, const PlanData& plan, const O
                                     workspace<Real>(plan.polynomials),
                                     pair_matrices,
                                     derivatives != nullptr ? density : nullptr,
-                                    derivatives != nullptr && derivatives->virial.size() > 0,
+                                    derivatives != nullptr && !derivatives->virial.empty(),
                                     task_derivatives};
   for_each_pair("tercet::grid::integrate::pairs", exec, plan,
                 kernel.scratch_size(summary.largest_l), kernel);

@@ -1,5 +1,6 @@
 #include <tercet/grid/product.hpp>
 
+#include <tercet/core/detail/checks.hpp>
 #include <tercet/core/views.hpp>
 #include <tercet/grid/collocate.hpp>
 #include <tercet/grid/integrate.hpp>

@@ -5,6 +5,8 @@
 #include <tercet/core/views.hpp>
 #include <tercet/grid/collocate.hpp>
 
+#include <tercet/core/detail/arch/strict_math.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>

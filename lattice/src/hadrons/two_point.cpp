@@ -1,6 +1,7 @@
 #include <tercet/lattice/hadrons/two_point.hpp>
 
 #include <tercet/core/detail/arch/strict_math.hpp>
+#include <tercet/core/views.hpp>
 #include <tercet/lattice/slices.hpp>
 
 #include <algorithm>

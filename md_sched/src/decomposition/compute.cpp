@@ -2,6 +2,7 @@
 
 #include "common/padding.hpp"
 
+#include <tercet/core/detail/checks.hpp>
 #include <tercet/core/detail/launch.hpp>
 #include <tercet/core/views.hpp>
 

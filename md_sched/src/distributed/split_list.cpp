@@ -190,7 +190,7 @@ void build_share(const ExecutionSpace& exec, const PatchGrid& grid, const Shares
   options.exclusions = to_device(exec, "tercet::md_sched::split::exclusions",
                                  local_exclusions(state.atoms, to_host(exec, options.exclusions)));
   require_enumerator("order", shares.order, WorkOrder::registration, "priority or registration");
-  if (options.urgency.size() == 0 && shares.order == WorkOrder::priority) {
+  if (options.urgency.empty() && shares.order == WorkOrder::priority) {
     const auto home = to_device(exec, "tercet::md_sched::split::home_rank", shares.home_rank);
     options.urgency = urgency_keys(exec, make_patches(exec, grid, machine, home));
   }

@@ -42,7 +42,7 @@ PairList with_new_patches(const ExecutionSpace& exec, const ListState& list,
 
 /// Whether the caller knows patches by their pids, which must then keep their meaning.
 inline bool has_fixed_pids(const ListOptions& options) {
-  return options.streaming || options.urgency.size() > 0 || options.computes.has_value();
+  return options.streaming || !options.urgency.empty() || options.computes.has_value();
 }
 
 /// Queues the kernel that sets Links::offset for the present cell.

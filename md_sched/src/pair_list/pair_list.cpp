@@ -240,7 +240,7 @@ PairList::PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom
     detail::check_density(list);
   }
   std::vector<std::uint64_t> urgency(list.patch_count);
-  if (options.urgency.size() > 0) {
+  if (!options.urgency.empty()) {
     detail::require_size("urgency", options.urgency, list.patch_count);
     urgency = to_host(exec, options.urgency);
     kept.urgency = to_device(exec, detail::list_label("urgency"), urgency);

@@ -4,6 +4,8 @@
 
 #include <tercet/md_sched/placement.hpp>
 
+#include <tercet/md_sched/detail/list_state.hpp>
+
 namespace tercet::md_sched::test {
 
 TEST_CASE("streaming reports every patch once, with its final forces") {

@@ -174,6 +174,9 @@ public:
   PackedView(const Kokkos::View<GivenData, Properties...>& view) // NOLINT(*-explicit-*)
       : View<DataType>(share(view)) {}
 
+  /// Whether it has no elements. Not every Kokkos has this for its Views.
+  [[nodiscard]] KOKKOS_FUNCTION bool empty() const { return this->extent(0) == 0; }
+
 private:
   template <class Given>
   static View<DataType> share(const Given& view) {

@@ -8,8 +8,8 @@ namespace tercet::grid {
 namespace detail {
 
 template <class Real>
-void run_collocate(const ExecutionSpace& exec, const Plan& plan, const AnyView<const Real*>& matrix,
-                   const AnyView<Real*>& grids, Func func);
+void run_collocate(const ExecutionSpace& exec, const Plan& handle,
+                   const AnyView<const Real*>& matrix, const AnyView<Real*>& grids, Func func);
 
 } // namespace detail
 

@@ -18,7 +18,7 @@ namespace detail {
 
 /// `derivatives` may be null; then `density` is not read.
 template <class Real>
-void run_integrate(const ExecutionSpace& exec, const Plan& plan,
+void run_integrate(const ExecutionSpace& exec, const Plan& handle,
                    const AnyView<const Real*>& potential, const AnyView<const Real*>& density,
                    const AnyView<Real*>& matrix, const Derivatives* derivatives, Func func);
 
