@@ -2,10 +2,9 @@
 
 #include "sample/checks.hpp"
 
+#include <tercet/core/detail/arch/strict_math.hpp>
 #include <tercet/core/views.hpp>
 #include <tercet/grid/collocate.hpp>
-
-#include <tercet/core/detail/arch/strict_math.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -2,9 +2,8 @@
 
 #include "md_sched/forces/samples.hpp"
 
-#include <tercet/md_sched/placement.hpp>
-
 #include <tercet/md_sched/detail/list_state.hpp>
+#include <tercet/md_sched/placement.hpp>
 
 namespace tercet::md_sched::test {
 
