@@ -1,4 +1,5 @@
-# Comparisons that decided a design. `tercet bench` times the kernels themselves.
+# Comparisons that decided a design, and a search for lists on which CP2K is faster.
+# `tercet bench` times the kernels themselves.
 add_executable(basis_contraction basis_contraction.cpp "${PROJECT_SOURCE_DIR}/src/cli/grid/recorded_case.cpp")
 target_include_directories(basis_contraction PRIVATE "${PROJECT_SOURCE_DIR}/grid/src")
 target_link_libraries(basis_contraction PRIVATE tercet_cp2k_adapter tercet_formats tercet_machine
@@ -6,10 +7,16 @@ target_link_libraries(basis_contraction PRIVATE tercet_cp2k_adapter tercet_forma
 set_target_properties(basis_contraction PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(basis_contraction)
 
+add_executable(grid_sweep grid_sweep.cpp "${PROJECT_SOURCE_DIR}/src/cli/bench/grid_peer.cpp"
+                          "${PROJECT_SOURCE_DIR}/src/cli/grid/recorded_case.cpp")
+target_link_libraries(grid_sweep PRIVATE tercet_cp2k_adapter tercet_formats ${CMAKE_DL_LIBS})
+set_target_properties(grid_sweep PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
+tercet_set_build_options(grid_sweep)
+
 foreach(name IN ITEMS kokkos_sort kokkos_teams)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Tercet::core tercet_machine)
   tercet_set_build_options(${name})
 endforeach()
 
-add_custom_target(benchmarks DEPENDS basis_contraction kokkos_sort kokkos_teams)
+add_custom_target(benchmarks DEPENDS basis_contraction grid_sweep kokkos_sort kokkos_teams)

@@ -131,8 +131,9 @@ void compare(const char* path) {
   const int l = plan.summary.largest_l;
   require(batched.scratch_size <= largest_pair_scratch(l), path, ": too many functions in a set");
 
-  const double own =
-      cli::best_seconds([&] { for_each_pair("sparse", exec, plan, pair_size(l, l), sparse); });
+  const double own = cli::best_seconds([&] {
+    for_each_pair("sparse", exec, plan, plan.summary.whole_matrix(), pair_size(l, l), sparse);
+  });
   const double theirs = cli::best_seconds([&] {
     if (has_device) {
       const auto bytes = Kokkos::PerTeam(batched.scratch_size * sizeof(double));
@@ -141,7 +142,8 @@ void compare(const char* path) {
           TeamPolicy<>(exec, static_cast<int>(plan.summary.tasks), 4, 8).set_scratch_size(0, bytes),
           batched);
     } else {
-      for_each_pair("batched", exec, plan, batched.scratch_size, batched);
+      for_each_pair("batched", exec, plan, plan.summary.whole_matrix(), batched.scratch_size,
+                    batched);
     }
   });
   const std::vector<double> got = to_host(exec, result);

@@ -9,8 +9,9 @@ tercet_add_unit(
   src/basis/basis.cpp
   src/basis/overlap.cpp
   src/collocate/cpu_pencils.cpp
-  src/collocate/gpu_tiles.cpp
+  src/collocate/gpu_lists.cpp
   src/distributed/sharing.cpp
+  src/integrate/gpu_groups.cpp
   src/matrix/operators.cpp
   src/plan/checks.cpp
   src/plan/find_tasks.cpp

@@ -1,8 +1,13 @@
 # CP2K's view of the grid module, which the program shares with the two libraries.
 add_library(tercet_cp2k_adapter STATIC EXCLUDE_FROM_ALL cp2k_arguments.cpp cp2k_validation.cpp
-                                                        host_plan.cpp)
+                                                        host_link.cpp host_plan.cpp)
 target_include_directories(tercet_cp2k_adapter PUBLIC .. include)
 target_link_libraries(tercet_cp2k_adapter PUBLIC Tercet::grid)
+if(tercet_gpu)
+  # The caller's threads copy its arrays to pinned memory.
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  target_link_libraries(tercet_cp2k_adapter PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+endif()
 set_target_properties(tercet_cp2k_adapter PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(tercet_cp2k_adapter)
 

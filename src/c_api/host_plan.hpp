@@ -1,9 +1,12 @@
 #pragma once
 
+#include "c_api/host_link.hpp"
+
 #include <tercet/core/types.hpp>
 #include <tercet/grid/func.hpp>
 #include <tercet/grid/plan.hpp>
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,13 +31,14 @@ public:
   [[nodiscard]] const grid::Plan& plan() const { return plan_; }
 
 private:
+  class Traffic;
+
   void reserve_buffers();
-  [[nodiscard]] View<const double*> load_density(std::span<const double> density) const;
-  [[nodiscard]] View<double*> level(int number) const;
 
   ExecutionSpace exec_;
   grid::Plan plan_;
-  View<double*> memory_; ///< Holds the Views below.
+  std::optional<HostLink> link_; ///< Only with a GPU. A CPU works on the caller's arrays.
+  View<double*> memory_;         ///< Holds the Views below.
   View<double*> grids_, density_, matrix_, gradient_, virial_;
 };
 

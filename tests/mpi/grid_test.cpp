@@ -31,6 +31,46 @@ TEST_CASE("grids, matrices, forces and virial across ranks are those of one proc
   }
 }
 
+TEST_CASE("ranks that keep their own blocks get those of one process, and no others") {
+  const Ranks ranks = tercet::test::world();
+  Random random(5);
+  const TaskList list = random_list(random, {.tasks = GENERATE(1, 60)});
+  Run<double> alone(list);
+  Run<double> shared(list);
+  shared.plan = Plan({}, ranks, own_blocks(ranks, list), Sharing::own_blocks);
+  CHECK(shared.plan.task_count() == alone.plan.task_count());
+  CHECK(ranks.sum(static_cast<double>(shared.plan.matrix_size())) < alone.plan.matrix_size());
+  const auto own_part = [&](const Values& whole) {
+    Values part(shared.plan.matrix_size());
+    for (std::size_t b = 0; b < list.block_offsets.size(); ++b) {
+      const Block& block = shared.plan.blocks()[b];
+      std::copy_n(whole.begin() + list.block_offsets[b], block.rows * block.columns,
+                  part.begin() + block.offset);
+    }
+    return part;
+  };
+  const Values matrix = random_values(random, alone.plan.matrix_size());
+  const Values potential = random_values(random, alone.plan.grid_size());
+  CHECK(difference(shared.collocate(own_part(matrix)), alone.collocate(matrix)) < 1e-13);
+  const auto got = shared.differentiate(potential, own_part(matrix));
+  const auto expected = alone.differentiate(potential, matrix);
+  CHECK((got.matrix.empty() || difference(got.matrix, own_part(expected.matrix)) < 1e-13));
+  CHECK(difference(got.gradient, expected.gradient) < 1e-13);
+  CHECK(difference(got.virial, expected.virial) < 1e-13);
+}
+
+TEST_CASE("own blocks are refused if they are out of range, or if the ranks' grids differ") {
+  const Ranks ranks = tercet::test::world();
+  Random random(6);
+  TaskList list = random_list(random, {});
+  if (ranks.size() > 1) {
+    list.levels[0].local_points[0] -= ranks.rank() == 1 ? 1 : 0;
+    CHECK_THROWS_WITH(Plan({}, ranks, list, Sharing::own_blocks), ContainsSubstring("all ranks"));
+  }
+  list.tasks[1].block = 99;
+  CHECK_THROWS_WITH(own_blocks(ranks, list), ContainsSubstring("tasks[1].block"));
+}
+
 TEST_CASE("each task goes to one rank, and the ranks' volumes are alike") {
   Random random(1);
   const TaskList list = random_list(random, {.tasks = 2000, .radius = 6});

@@ -1,150 +1,162 @@
 #pragma once
 
-// Between a level's box, in which nothing wraps, and its stored grid. Folding adds up the periodic
-// images of each stored point. Unfolding copies each stored point to all its images. The two
-// kernels are each other's transpose.
+// Between the levels' boxes and their stored grids. Folding adds up the periodic images of each
+// stored point. Unfolding copies each stored point to all its images. The two kernels are each
+// other's transpose.
 
-#include "plan/records.hpp"
-
-#include <tercet/core/detail/arch/conversions.hpp>
-#include <tercet/core/detail/arch/memory.hpp>
-#include <tercet/core/detail/arch/shuffle.hpp>
+#include "plan/plan_data.hpp"
 
 namespace tercet::grid::detail {
 
-/// Box indices that are images of one stored plane lie this far apart.
-KOKKOS_FORCEINLINE_FUNCTION int image_distance(const LevelRecord& level, int axis) {
-  return level.periodic ? level.points[axis] : 1 << 30;
-}
+/// A warp's share of a grid or a box. On a GPU it is a patch of a plane, with a point for each
+/// lane, so that both sides are read and written in long runs. On a CPU it is a row along x.
+struct Patch {
+  static constexpr int height = tuned({.gpu = bar_edge, .cpu = 1});
+  static constexpr int width = tuned({.gpu = warp_width / bar_edge, .cpu = no_period});
 
-/// Numbers the rows along x so that neighbours are also neighbours in the box.
-struct Row {
-  int y, z;
+  int x, y, z; ///< This lane's point, which may lie beyond the extent.
 
-  KOKKOS_FORCEINLINE_FUNCTION Row(Index number, const Int3& extent)
-      : y(static_cast<int>(box_has_y_inside ? number % extent[1] : number / extent[2])),
-        z(static_cast<int>(box_has_y_inside ? number / extent[1] : number % extent[2])) {}
+  /// Patches that follow each other are neighbours in the box.
+  KOKKOS_FORCEINLINE_FUNCTION Patch(Index number, const Int3& extent) {
+    const auto patch = static_cast<unsigned>(number / extent[2]);
+    const auto across = static_cast<unsigned>(ceil_div(extent[0], width));
+    x = static_cast<int>(patch % across) * width + Warp::lane() % width;
+    y = static_cast<int>(patch / across) * height + Warp::lane() / width;
+    z = static_cast<int>(number % extent[2]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Index count(const Int3& extent) {
+    return Index{ceil_div(extent[0], width)} * ceil_div(extent[1], height) * extent[2];
+  }
 };
 
-/// Calls f(x, i, n) for this thread's part of a row of the box: the n points from x on lie side by
-/// side, and are the images of the local points from i on. The constant n is 1 on a GPU, at the end
-/// of a period and where i is not stored.
-template <class Real, class F>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_run(const LevelRecord& level, const F& f) {
-  constexpr int run = lane_count<Real>;
-  const int period = image_distance(level, 0);
-  const int end = Kokkos::min(period, level.local_points[0]);
-  const int stride = run * warp_width % period;
-  int i = wrap(Warp::lane() + level.origin[0], period);
-  for (int x = Warp::lane(); x < level.extent[0]; x += run * warp_width) {
-    if (run == 1 || i + run <= end) {
-      f(x, i, std::integral_constant<int, run>{});
-    } else {
-      for (int k = 0; k < run; ++k) {
-        f(x + k, (i + k) % period, std::integral_constant<int, 1>{});
-      }
-    }
-    i += stride;
-    i -= i >= period ? period : 0;
+/// Folds or unfolds the levels of one stage.
+template <class Real, bool Folds>
+struct Folding : LightWarpKernel {
+  using BoxValue = std::conditional_t<Folds, const Real, Real>;
+  using GridValue = std::conditional_t<Folds, Real, const Real>;
+
+  const LevelRecord* levels;
+  int stage;
+  BoxValue* boxes;
+  GridArrays<GridValue> grids;
+
+  /// The points that are written.
+  KOKKOS_FORCEINLINE_FUNCTION static const Int3& extent_of(const LevelRecord& level) {
+    return Folds ? level.local_points : level.extent;
   }
-}
 
-/// Sums each stored point's images in the box, by ascending z, y and x. An item is a row of the
-/// stored grid.
-template <class Real>
-struct Fold : LightWarpKernel {
-  LevelRecord level;
-  const Real* boxes;
-  Real* grids;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int first_image(int axis, int local) const {
-    const int period = image_distance(level, axis);
-    return local < period ? wrap(local - level.origin[axis], period) : level.extent[axis];
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index items_of(const LevelRecord& level) const {
+    return level.stage == stage && !level.in_place ? Patch::count(extent_of(level)) : 0;
   }
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
-    const Row row(item, level.local_points);
-    const int first_y = first_image(1, row.y);
-    const int first_z = first_image(2, row.z);
-    const auto for_each_image = [&](const auto& f) {
-      for (int z = first_z; z < level.extent[2]; z += image_distance(level, 2)) {
-        for (int y = first_y; y < level.extent[1]; y += image_distance(level, 1)) {
-          f(y, z);
-        }
-      }
+    int number = 0;
+    for (; item >= items_of(levels[number]); ++number) {
+      item -= items_of(levels[number]);
+    }
+    const LevelRecord& level = levels[number];
+    const Patch patch(item, extent_of(level));
+    if constexpr (!Processor::has_warps) {
+      move_row(level, patch, grid_of(grids, number, level));
+    } else if constexpr (Folds) {
+      fold_point(level, patch, grid_of(grids, number, level));
+    } else {
+      unfold_point(level, patch, grid_of(grids, number, level));
+    }
+  }
+
+private:
+  KOKKOS_FORCEINLINE_FUNCTION static Index grid_index(const LevelRecord& level, int i, int j,
+                                                      int k) {
+    return (Index{k} * level.local_points[1] + j) * level.local_points[0] + i;
+  }
+
+  /// Sums by ascending z, y and x.
+  KOKKOS_FORCEINLINE_FUNCTION void fold_point(const LevelRecord& level, const Patch& point,
+                                              GridValue* grid) const {
+    if (point.x >= level.local_points[0] || point.y >= level.local_points[1]) {
+      return;
+    }
+    const auto first_image = [&](int axis, int local) {
+      return local < level.period[axis] ? wrap(local - level.origin[axis], level.period[axis])
+                                        : level.extent[axis];
     };
-    Real* target = grids + level.grid_offset +
-                   (Index{row.z} * level.local_points[1] + row.y) * level.local_points[0];
-    if constexpr (Processor::coalesces_accesses) {
-      sum_by_points(for_each_image, target);
-    } else {
-      sum_by_runs(for_each_image, target);
+    const int first_x = first_image(0, point.x);
+    const int first_y = first_image(1, point.y);
+    Real sum = 0;
+    for (int z = first_image(2, point.z); z < level.extent[2]; z += level.period[2]) {
+      for (int y = first_y; y < level.extent[1]; y += level.period[1]) {
+        for (int x = first_x; x < level.extent[0]; x += level.period[0]) {
+          sum += boxes[level.box_index(x, y, z)];
+        }
+      }
     }
+    grid[grid_index(level, point.x, point.y, point.z)] = sum;
   }
 
-  template <class Images>
-  KOKKOS_FORCEINLINE_FUNCTION void sum_by_points(const Images& for_each_image, Real* target) const {
-    const int period = image_distance(level, 0);
-    int first_x = wrap(Warp::lane() - level.origin[0], period);
-    for (int i = Warp::lane(); i < level.local_points[0]; i += warp_width) {
-      Real sum = 0;
-      for_each_image([&](int y, int z) {
-        for (int x = first_x; i < period && x < level.extent[0]; x += period) {
-          sum += boxes[level.box_index<Real>(x, y, z)];
-        }
-      });
-      target[i] = sum;
-      first_x += warp_width;
-      first_x -= first_x >= period ? period : 0;
+  /// A point that is not stored becomes zero.
+  KOKKOS_FORCEINLINE_FUNCTION void unfold_point(const LevelRecord& level, const Patch& point,
+                                                GridValue* grid) const {
+    if (point.x >= level.extent[0]) {
+      return;
     }
+    const int i = wrap(point.x + level.origin[0], level.period[0]);
+    const int j = wrap(point.y + level.origin[1], level.period[1]);
+    const int k = wrap(point.z + level.origin[2], level.period[2]);
+    const bool stored =
+        i < level.local_points[0] && j < level.local_points[1] && k < level.local_points[2];
+    boxes[level.box_index(point.x, point.y, point.z)] =
+        stored ? grid[grid_index(level, i, j, k)] : 0;
   }
 
-  template <class Images>
-  KOKKOS_FORCEINLINE_FUNCTION void sum_by_runs(const Images& for_each_image, Real* target) const {
-    const LevelRecord local = level; // no store can change a copy
-    for (int i = 0; i < local.local_points[0]; ++i) {
-      target[i] = 0;
+  /// A CPU's box has images only along x. Whole strips of the first one move as registers.
+  KOKKOS_FORCEINLINE_FUNCTION void move_row(const LevelRecord& level, const Patch& row,
+                                            GridValue* grid) const {
+    constexpr int width = lane_count<Real>;
+    const Index column = level.stored_planes();
+    const Index strip_stride = column * level.extent[1] * width;
+    BoxValue* strips = boxes + level.box_offset + (row.y * column + row.z) * width;
+    GridValue* points = grid + grid_index(level, 0, row.y, row.z);
+    const int stored = level.stored(0);
+    const int distinct = Kokkos::min(stored, level.local_points[0]);
+    int x = 0;
+    for (; x + width <= distinct; x += width) {
+      if constexpr (Folds) {
+        store_lanes<Real>(points + x, load_lanes(strips + x / width * strip_stride));
+      } else {
+        store_lanes<Real>(strips + x / width * strip_stride, load_lanes(points + x));
+      }
     }
-    for_each_image([&](int y, int z) {
-      for_each_run<Real>(local, [&](int x, int i, auto run) {
-        constexpr int n = decltype(run)::value;
-        if (i < local.local_points[0]) {
-          store_converted<n>(target + i,
-                             load_converted<Real, n>(target + i) +
-                                 load_converted<Real, n>(boxes + local.box_index<Real>(x, y, z)));
-        }
-      });
-    });
+    if constexpr (Folds) {
+      for (int i = x; i < level.local_points[0]; ++i) {
+        points[i] = 0;
+      }
+    }
+    for (int i = x; x < (Folds ? stored : level.extent[0]); ++x, ++i) {
+      i = i == distinct ? 0 : i;
+      BoxValue& value = strips[x / width * strip_stride + x % width];
+      if constexpr (Folds) {
+        points[i] += value;
+      } else {
+        value = x < stored ? points[i] : 0;
+      }
+    }
   }
 };
 
-/// Copies each box point from the stored grid, or makes it zero. An item is a row of the box.
-template <class Real>
-struct Unfold : LightWarpKernel {
-  LevelRecord level;
-  const Real* grids;
-  Real* boxes;
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int local_index(int axis, int in_box) const {
-    return wrap(in_box + level.origin[axis], image_distance(level, axis));
+/// Folds one stage's boxes into grids that may be written, or else unfolds the grids.
+template <class GridValue>
+void fold_or_unfold(const char* label, const ExecutionSpace& exec, const PlanData& plan, int stage,
+                    const GridArrays<GridValue>& grids) {
+  using Real = std::remove_const_t<GridValue>;
+  const Folding<Real, !std::is_const_v<GridValue>> kernel{
+      {}, plan.tables.levels.data(), stage, workspace<Real>(plan.boxes), grids};
+  Index items = 0;
+  for (const LevelRecord& level : plan.summary.level_records) {
+    items += kernel.items_of(level);
   }
-
-  KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
-    const Row row(item, level.extent);
-    const int j = local_index(1, row.y);
-    const int k = local_index(2, row.z);
-    const bool stored = j < level.local_points[1] && k < level.local_points[2];
-    const Index source = level.grid_offset + (stored ? Index{k} * level.local_points[1] + j : 0) *
-                                                 level.local_points[0];
-    const LevelRecord local = level; // no store can change a copy
-    for_each_run<Real>(local, [&](int x, int i, auto run) {
-      constexpr int n = decltype(run)::value;
-      store_converted<n>(boxes + local.box_index<Real>(x, row.y, row.z),
-                         stored && i < local.local_points[0]
-                             ? load_converted<Real, n>(grids + source + i)
-                             : Lanes<Real, n>{});
-    });
-  }
-};
+  for_each_warp(label, exec, items, kernel);
+}
 
 } // namespace tercet::grid::detail

@@ -7,20 +7,16 @@
 // levels: a wide Gaussian needs only a coarse one. A call takes three steps.
 //
 // 1. matrix/ turns each task's part of the density matrix into the coefficients of its polynomial.
-// 2. The kernels of this folder add polynomial times Gaussian to the level's box. The box is a
-//    scratch array of all points that the level's tasks reach, without periodic wrapping.
-// 3. box/ folds the box into the caller's periodic grid.
+// 2. The kernels of this folder add polynomial times Gaussian to the level's box, which is a
+//    scratch copy of its grid (see plan/records.hpp).
+// 3. box/ folds the box into the caller's grid.
 //
 // Step 2 has nearly all the work. CP2K shares out the tasks and scatters each onto the grid. Here
-// the grid is shared out instead, and each owner gathers the Gaussians that reach it. The plan has
-// sorted them into cubic bins by their centres, so that an owner looks only at the bins nearby. The
-// arithmetic is in register_block.hpp, and who owns what is in gpu_schedule.hpp and
-// cpu_schedule.hpp.
+// the grid is shared out instead, and each owner gathers the Gaussians that reach it. The
+// arithmetic is in horner.hpp, and who owns what is in gpu_schedule.hpp and cpu_schedule.hpp.
 //
 // The cutoff has one of two shapes (see gaussian/). A task without a border mask on an orthorhombic
-// grid covers CP2K's stepped sphere, and any other covers a true sphere. A pass is one launch, for
-// the tasks of one shape and one band, or range, of degrees. The common low degrees then do not pay
-// for the registers that the high ones need.
+// grid covers CP2K's stepped sphere, and any other covers a true sphere.
 
 #include <tercet/grid/collocate.hpp>
 
@@ -32,50 +28,63 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 namespace tercet::grid::detail {
+namespace {
 
-/// Step 2, for polynomials that have `extra` degrees more than their two shells. The derivatives
-/// and moments of a Func raise the degree.
+/// Step 2 for the levels of one stage. The polynomials have `extra` degrees more than their two
+/// shells, because the derivatives and moments of a Func raise the degree.
 template <class Real>
-void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int extra) {
+void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int stage, int extra,
+                     const GridArrays<Real>& grids) {
   const Summary& summary = plan.summary;
-  const auto& tables = plan.tables;
-  Real* boxes = workspace<Real>(plan.stage);
+  const DeviceTables& tables = plan.tables;
   const PolynomialLayout layout = summary.polynomials(extra);
-  Real* polynomials = workspace<Real>(plan.polynomials);
-  // The partial sums of split tiles follow the polynomials in one buffer. `first_partial` and
-  // `room` count tiles. Extra degrees leave less room, and if the partial sums no longer fit, each
-  // tile is split into `coarsening` times fewer parts.
-  const Index first_partial = ceil_div<Index>(layout.size(), tile_size);
-  Real* partial_sums = Processor::has_warps ? polynomials + first_partial * tile_size : nullptr;
-  const Index room = std::max<Index>(
-      1,
-      summary.polynomial_room * (std::is_same_v<Real, float> ? 2 : 1) / tile_size - first_partial);
-  const auto coarsening =
-      static_cast<int>(std::max<Index>(1, ceil_div(summary.partial_sums, room)));
-  bool accumulate = false;
-  for_each_pass<Real>(summary, extra, [&]<class ThePass>(ThePass /*pass*/) {
-    if constexpr (Processor::has_warps) {
-      for_each_warp("tercet::grid::collocate::tiles", exec, summary.parts,
-                    CollocateTiles<ThePass>{tables.parts, tables.levels, tables.bin_starts,
-                                            tables.probes, tables.gaussians, layout, polynomials,
-                                            boxes, partial_sums, coarsening, accumulate});
-    } else {
-      int taken = 0;
-      for_each_warp("tercet::grid::collocate::pencils", exec, summary.pencils,
-                    CollocatePencils<ThePass>{tables.pencils, tables.levels, tables.bin_starts,
-                                              tables.gaussians, layout, polynomials, boxes,
-                                              accumulate, &taken});
-      exec.fence("tercet::grid::collocate::pencils"); // `taken` is on this stack.
-    }
-    accumulate = true;
-  });
+  const Real* polynomials = workspace<Real>(plan.polynomials);
+  Real* boxes = workspace<Real>(plan.boxes);
   if constexpr (Processor::has_warps) {
+    Real* partial_sums = workspace<Real>(plan.partials);
+    const Index first_part = summary.part_starts[stage];
+    bool accumulate = false;
+    for_each_pass<Real, 4>(summary.classes, extra, [&]<class ThePass>(ThePass pass) {
+      for_each_warp("tercet::grid::collocate::tiles", exec,
+                    summary.part_starts[stage + 1] - first_part,
+                    CollocateTiles<ThePass>{tables.parts.data() + first_part, tables.levels.data(),
+                                            tables.list_starts.data(), tables.listed.data(),
+                                            tables.gaussians.data(), summary.classes, pass.classes,
+                                            layout, polynomials, boxes, partial_sums, accumulate});
+      accumulate = true;
+    });
     Kokkos::parallel_for(
         "tercet::grid::collocate::merge",
-        RangePolicy<>(exec, 0, summary.split_tiles * MergeTiles<Real>::items_per_tile),
-        MergeTiles<Real>{tables.split_tiles, tables.levels, boxes, partial_sums, coarsening});
+        RangePolicy<>(exec, summary.split_tile_starts[stage] * tile_size,
+                      summary.split_tile_starts[stage + 1] * tile_size),
+        MergeTiles<Real>{tables.split_tiles.data(), tables.levels.data(), boxes, partial_sums});
+  } else {
+    int taken = 0;
+    for_each_warp("tercet::grid::collocate::pencils", exec, summary.pencils,
+                  CollocatePencils<Real>{tables.pencils.data(), tables.levels.data(),
+                                         tables.bin_starts.data(), tables.gaussians.data(), layout,
+                                         polynomials, boxes, grids, &taken});
+    exec.fence("tercet::grid::collocate::pencils"); // `taken` is on this stack.
   }
 }
+
+/// The large level comes first, so that it can leave a GPU while the others are computed.
+template <class Real>
+void collocate_stages(const ExecutionSpace& exec, const PlanData& plan, const Operator& op,
+                      const Real* matrix, const GridArrays<Real>& grids, Transfers* transfers) {
+  matrix_to_polynomials(exec, plan, op, matrix, transfers);
+  for (int stage = Processor::has_warps ? 0 : 1; stage < stage_count; ++stage) {
+    collocate_boxes(exec, plan, stage, op.raise, grids);
+    fold_or_unfold("tercet::grid::collocate::fold", exec, plan, stage, grids);
+    for (int l = 0; transfers != nullptr && l < std::ssize(plan.summary.levels); ++l) {
+      if (plan.summary.level_records[l].stage == stage) {
+        transfers->send_level(l);
+      }
+    }
+  }
+}
+
+} // namespace
 
 template <class Real>
 void run_collocate(const ExecutionSpace& exec, const Plan& handle,
@@ -89,19 +98,22 @@ void run_collocate(const ExecutionSpace& exec, const Plan& handle,
   require_disjoint("grids", grids, "matrix", matrix);
 
   Real* values = without_gaps(exec, grids, plan.packed_grids);
-  matrix_to_polynomials(exec, plan, op, without_gaps(exec, matrix, plan.packed_matrix));
-  collocate_boxes<Real>(exec, plan, op.raise);
-  for (const LevelRecord& level : plan.summary.level_records) {
-    for_each_warp("tercet::grid::collocate::fold", exec,
-                  Index{level.local_points[1]} * level.local_points[2],
-                  Fold<Real>{{}, level, workspace<Real>(plan.stage), values});
-  }
-  deliver(exec, plan, values, grids);
+  collocate_stages<Real>(exec, plan, op, without_gaps(exec, matrix, plan.packed_matrix), {values},
+                         nullptr);
+  deliver(exec, plan.ranks, values, grids);
 }
 
 template void run_collocate(const ExecutionSpace&, const Plan&, const AnyView<const double*>&,
                             const AnyView<double*>&, Func);
 template void run_collocate(const ExecutionSpace&, const Plan&, const AnyView<const float*>&,
                             const AnyView<float*>&, Func);
+
+void collocate_arrays(const ExecutionSpace& exec, const Plan& handle, const double* matrix,
+                      const GridArrays<double>& grids, Func func, Transfers* transfers) {
+  const Kokkos::Profiling::ScopedRegion region("tercet::grid::collocate");
+  PlanData& plan = state_of(handle);
+  const WorkspaceLock lock(exec, plan.mutex);
+  collocate_stages(exec, plan, operator_of(func), matrix, grids, transfers);
+}
 
 } // namespace tercet::grid::detail

@@ -2,108 +2,168 @@
 
 // The CPU's schedule of collocate; collocate.cpp has the method and the terms.
 //
-// A pencil is a rectangle of a box in x and y, through all its planes along z. A thread owns a
+// A pencil is a rectangle of a level in x and y, through all its planes along z. A thread owns a
 // pencil. It goes through the Gaussians in the bins near it, in their fixed order, and adds the
 // part of each that lies inside straight to memory. No two threads write one point, so there are no
 // atomics, and the result repeats bit for bit with any number of threads.
 
-#include "collocate/register_block.hpp"
+#include "collocate/horner.hpp"
+#include "gaussian/cpu_columns.hpp"
+#include "gaussian/cpu_rows.hpp"
 #include "plan/plan_data.hpp"
 
 namespace tercet::grid::detail {
 
-/// The columns of a register block, where they lie in the box.
-template <class Real>
-struct BlockInBox {
-  Real* first;
-  Index row_stride, plane_stride;
+/// Horner's rule along the last axis needs fewer registers and loads than its powers do, but cannot
+/// take several points at once.
+template <class Shape, int Degree>
+inline constexpr bool by_powers = Shape::stepped&& degree_capacity(Degree) <= 2;
 
-  KOKKOS_FORCEINLINE_FUNCTION Lanes<Real>& at(int r, int k) const {
-    return *reinterpret_cast<Lanes<Real>*>(first + r * row_stride + k * plane_stride);
-  }
-
-  template <class F>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_planes(Interval planes, const F& f) {
-    for (int k = planes.first; k <= planes.last; ++k) {
-      f(k);
-    }
-  }
-};
-
-/// Adds one window of a task to the box.
-template <int Degree, class Real, class Shape>
-TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const WindowTables<Real>& tables,
-                                          const Window& window, const LevelRecord& level,
-                                          int degree, const Real* polynomial, Real* boxes) {
-  constexpr int rows =
-      rows_for((Degree == any_degree ? max_degree : Degree) + 1 + Shape::registers_per_column);
-  for (int x = 0; x <= window.used[0].last; x += strip<Real>) {
-    BlockInBox<Real> block{
-        boxes + level.box_index<Real>(window.corner[0] + x, window.corner[1], window.corner[2]),
-        level.row_stride<Real>(), level.plane_stride<Real>()};
-    for (int y = 0; y <= window.used[1].last; y += rows, block.first += rows * block.row_stride) {
-      collocate_register_block<Degree, rows>(shape, tables, degree, polynomial, {x, y}, block);
-    }
-  }
+/// Adds one window of a task to its level.
+template <class Walk, int Degree, class Real, class Shape>
+TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const Window<Real>& window,
+                                          int degree, const Real* polynomial, Real* values) {
+  constexpr int rows = Walk::rows;
+  const Walk walk(shape, window, degree);
+  walk.for_each_section(
+      [&](const auto& outer, Index address, const auto& for_each_block) TERCET_INLINE_LAMBDA {
+        const Section<Degree, Real, Walk::axis> section(degree, polynomial, outer.offset);
+        for_each_block(
+            [&](const auto& row, auto& columns, const auto& for_each_step) TERCET_INLINE_LAMBDA {
+              Line<Degree, Real> lines[rows];
+              Real* starts[rows];
+              TERCET_UNROLL
+              for (int r = 0; r < rows; ++r) {
+                const Coordinate<Lanes<Real>> y = window.row_at(row(r));
+                lines[r] = section.line_at(degree, y.offset, outer.factor * y.factor);
+                starts[r] = moved(values, address + window.y.address[row(r)]);
+              }
+              for_each_step([&](int k, Index step, const auto& covers,
+                                const auto& power) TERCET_INLINE_LAMBDA {
+                // All is loaded before the first store, which might change it for all the compiler
+                // knows.
+                const Real z = window.z.offset[k];
+                const Real factor = window.z.factor[k];
+                Lanes<Real> powers[by_powers<Shape, Degree> ? Degree + 1 : 1];
+                for (int n = 0; by_powers<Shape, Degree> && n <= Degree; ++n) {
+                  powers[n] = power(n) - Lanes<Real>{};
+                }
+                TERCET_UNROLL
+                for (int r = 0; r < rows; ++r) {
+                  const auto covered = covers(r);
+                  walk.prefetch(moved(starts[r], step));
+                  Lanes<Real> sum = load_lanes(moved(starts[r], step));
+                  if constexpr (by_powers<Shape, Degree>) {
+                    lines[r].add_for(powers, covered, sum);
+                  } else {
+                    lines[r].add_at(degree, z, columns.weigh(r, covered, factor), covered, sum);
+                  }
+                  store_lanes<Real>(moved(starts[r], step), sum);
+                }
+              });
+            });
+      });
 }
 
-template <class ThePass>
+template <class Real>
 struct CollocatePencils {
-  using Real = typename ThePass::Real;
-  using Shape = typename ThePass::Shape;
-  using Scratch = WindowTables<Real>;
+  using Scratch = Window<Real>;
   static constexpr int chunk_size = 1;
 
-  View<const Pencil*> pencils;
-  View<const LevelRecord*> levels;
-  View<const int*> bin_starts;
-  View<const Gaussian*> gaussians;
+  const Pencil* pencils;
+  const LevelRecord* levels;
+  const int* bin_starts;
+  const Gaussian* gaussians;
   PolynomialLayout layout;
   const Real* polynomials;
   Real* boxes;
-  bool accumulate; ///< Onto what another pass has left.
-  int* taken;      ///< Threads draw from this counter, so the plan's small pencils come last.
+  GridArrays<Real> grids;
+  int* taken; ///< Threads draw from this counter, so the plan's small pencils come last.
 
-  KOKKOS_FUNCTION void operator()(Index /*item*/, Scratch& tables) const {
-    const Pencil& pencil = pencils(Kokkos::atomic_fetch_inc(taken));
-    const LevelRecord& level = levels(pencil.level);
-    for (int x = pencil.x.first; !accumulate && x <= pencil.x.last; x += strip<Real>) {
-      Real* first = boxes + level.box_index<Real>(x, pencil.y.first, 0);
-      const Index count = Index{pencil.y.size()} * level.row_stride<Real>();
-      for (Index i = 0; i < count; ++i) {
-        first[i] = 0;
-      }
+  KOKKOS_FUNCTION void operator()(Index /*item*/, Scratch& window) const {
+    const Pencil& pencil = pencils[Kokkos::atomic_fetch_inc(taken)];
+    const LevelRecord& level = levels[pencil.level];
+    const Storage<Real> storage(level, grid_of(grids, pencil.level, level), boxes);
+    clear(pencil, level, storage);
+    const Interval along_x = intersection(pencil.x, level.stored_indices(0));
+    const Interval along_y = intersection(pencil.y, level.stored_indices(1));
+    if (along_x.empty() || along_y.empty()) {
+      return;
     }
-    const Interval x_bins = bins_near(level, 0, pencil.x);
-    const Interval y_bins = bins_near(level, 1, pencil.y);
-    for (int z = 0; z < level.bins[2]; ++z) {
-      for (int y = y_bins.first; y <= y_bins.last; ++y) {
-        const Interval row = gaussians_in_row(level, bin_starts.data(), x_bins, y, z);
-        for (int i = row.first; i <= row.last; ++i) {
-          prefetch_l1(polynomial_of(gaussians(Kokkos::min(i + 2, row.last))));
-          if (ThePass::serves(gaussians(i), layout.extra)) {
-            add(gaussians(i), level, pencil, tables);
-          }
+    const int* starts = bin_starts + level.first_bin;
+    for (int row = 0; row < level.bins[1] * level.bins[2]; ++row, starts += level.bins[0]) {
+      if (starts[0] == starts[level.bins[0]] ||
+          !meets(level, 1, reach_of_bin(level, 1, row % level.bins[1]), along_y)) {
+        continue;
+      }
+      for (int bin = 0; bin < level.bins[0]; ++bin) {
+        const int end = starts[bin + 1];
+        if (starts[bin] == end || !meets(level, 0, reach_of_bin(level, 0, bin), along_x)) {
+          continue;
+        }
+        for (int i = starts[bin]; i < end; ++i) {
+          prefetch_l1(polynomial_of(gaussians[Kokkos::min(i + 2, end - 1)]));
+          add(i, level, storage, along_x, along_y, window);
         }
       }
     }
+  }
+
+private:
+  KOKKOS_FORCEINLINE_FUNCTION static void clear(const Pencil& pencil, const LevelRecord& level,
+                                                const Storage<Real>& storage) {
+    // The pencil's rows are contiguous in each plane of a grid, and in each strip of a box.
+    const int axis = level.in_place ? 2 : 0;
+    const Interval range = level.in_place ? Interval{0, level.extent[2] - 1} : pencil.x;
+    const Index count = pencil.y.size() * storage.stride[1];
+    for (int i = range.first; i <= range.last; i += level.in_place ? 1 : lane_count<Real>) {
+      Real* first = storage.values + i * storage.stride[axis] + pencil.y.first * storage.stride[1];
+      for (Index n = 0; n < count; ++n) {
+        first[n] = 0;
+      }
+    }
+  }
+
+  /// Whether an image of `range` meets `bounds`.
+  KOKKOS_FORCEINLINE_FUNCTION static bool meets(const LevelRecord& level, int axis, Interval bounds,
+                                                Interval range) {
+    return range.size() == level.stored(axis) ||
+           wrap(range.last - bounds.first, level.period[axis]) < range.size() + bounds.size() - 1;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION const Real* polynomial_of(const Gaussian& gaussian) const {
     return polynomials + layout.offset(gaussian.degree, gaussian.slot);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(const Gaussian& gaussian, const LevelRecord& level,
-                                       const Pencil& pencil, Scratch& tables) const {
+  KOKKOS_FORCEINLINE_FUNCTION void add(int number, const LevelRecord& level,
+                                       const Storage<Real>& storage, Interval along_x,
+                                       Interval along_y, Scratch& window) const {
+    const Gaussian& gaussian = gaussians[number];
+    if (!meets(level, 0, gaussian.bounds(0), along_x) ||
+        !meets(level, 1, gaussian.bounds(1), along_y)) {
+      return;
+    }
     const int degree = gaussian.degree + layout.extra;
-    for_each_window<Real>(gaussian, level, pencil.x, pencil.y, [&](const Window& window) {
-      Shape::tabulate(gaussian, level, window, tables);
-      const Shape shape(gaussian, level, window);
-      ThePass::Degrees::dispatch(degree, [&](auto fixed) {
-        collocate_window<decltype(fixed)::value>(shape, tables, window, level, degree,
-                                                 polynomial_of(gaussian), boxes);
+    const auto add_shape = [&]<class Shape>(const Shape& shape) {
+      window.for_each(shape, gaussian, number, level, storage, along_x, along_y, [&] {
+        dispatch_degree<Real>(degree, [&]<int Degree>(std::integral_constant<int, Degree>) {
+          const Real* polynomial = polynomial_of(gaussian);
+          if constexpr (by_powers<Shape, Degree>) {
+            if (walks_by_rows(gaussian, storage)) {
+              return collocate_window<RowWalk<Real, Degree, 0>, Degree>(shape, window, degree,
+                                                                        polynomial, storage.values);
+            }
+          }
+          collocate_window<ColumnWalk<Shape, Degree, by_powers<Shape, Degree>, 0>, Degree>(
+              shape, window, degree, polynomial, storage.values);
+        });
       });
-    });
+    };
+    if (gaussian.stepped()) {
+      add_shape(SteppedSphere<Real>(gaussian, level));
+    } else {
+      add_shape(TrueSphere<Real>(gaussian, level));
+    }
   }
 };
 

@@ -2,247 +2,217 @@
 
 // The GPU's schedule of collocate; collocate.cpp has the method and the terms.
 //
-// A warp owns a tile of 8 x 8 x 16 points, which is one register block, and keeps it in registers
-// from the first Gaussian to the last. The candidates are the Gaussians in the bins near the tile.
-// The warp takes them in batches: each lane tests whether one candidate's sphere touches the tile,
-// a ballot collects the hits, and the whole warp adds the hits one after the other. So a pass
-// writes each point once, without atomics, and the result repeats bit for bit.
+// A warp owns a tile of 8 x 16 x 8 points, and keeps it in registers from the first Gaussian to the
+// last. The plan has listed the Gaussians that may touch it, by class. The warp takes them in
+// batches: two lanes prepare the tables of each Gaussian, and then the whole warp adds one after
+// the other, skipping the slabs that it misses. So a pass writes each point once, without atomics,
+// and the result repeats bit for bit.
 //
 // On a coarse level there are few tiles with very many Gaussians. Such a tile is split: several
 // warps share its batches, each writes a partial sum, and MergeTiles adds these up in a fixed
 // order.
 
-#include "collocate/register_block.hpp"
+#include "collocate/gpu_tile_tables.hpp"
+#include "collocate/horner.hpp"
 #include "plan/plan_data.hpp"
 
 namespace tercet::grid::detail {
 
-/// False only if the sphere misses the tile. `low` and `high` bound the offsets from P to the
-/// tile's points in grid steps, and `gap` is the smallest offset along each axis. The sphere misses
-/// if one axis alone exceeds its reach, or if the whole tile lies beyond the radius in the
-/// direction of `gap`. On an orthorhombic grid, that direction leads to the tile's nearest point.
-KOKKOS_FORCEINLINE_FUNCTION bool may_touch(const Probe& probe, const LevelRecord& level,
-                                           const Int3& corner) {
-  float low[3];
-  float high[3];
-  float gap[3];
-  bool near = true;
-  for (int d = 0; d < 3; ++d) {
-    low[d] = static_cast<float>(corner[d] - 1 - probe.centre[d]);
-    high[d] = low[d] + static_cast<float>(tile_edge(d));
-    gap[d] = Kokkos::clamp(0.0F, low[d], high[d]);
-    near &= Kokkos::fabs(gap[d]) <= probe.radius * level.planes_per_bohr[d];
-  }
-  float gap2 = 0;
-  float distance = 0; // The least projection of an offset on the gap, times its length.
-  for (int d = 0; d < 3; ++d) {
-    const float normal =
-        level.metric[d][0] * gap[0] + level.metric[d][1] * gap[1] + level.metric[d][2] * gap[2];
-    gap2 += normal * gap[d];
-    distance += Kokkos::min(normal * low[d], normal * high[d]);
-  }
-  return near && (distance <= 0 || distance * distance <= probe.radius * probe.radius * gap2);
-}
-
-/// One lane's values of a tile.
-template <class Real>
-struct TileValues {
-  static constexpr int rows = tile_y / y_lanes;
-  Lanes<Real> values[rows][tile_z];
-
-  KOKKOS_FORCEINLINE_FUNCTION Lanes<Real>& at(int r, int k) { return values[r][k]; }
-
-  /// Calls f(value, x, y, z) with the value's position in the tile.
-  template <class F>
-  KOKKOS_FORCEINLINE_FUNCTION void for_each(const F& f) {
-    const RegisterBlock place{0, 0};
-    TERCET_UNROLL
-    for (int k = 0; k < tile_z; ++k) {
-      TERCET_UNROLL
-      for (int r = 0; r < rows; ++r) {
-        f(values[r][k], place.lane_x(), place.lane_y(r), k);
-      }
-    }
-  }
-
-  /// Each k is a constant, so that the values stay in registers.
-  template <class F>
-  KOKKOS_FORCEINLINE_FUNCTION static void for_planes(Interval planes, const F& f) {
-    constexpr int planes_per_test = 4;
-    TERCET_UNROLL
-    for (int first = 0; first < tile_z; first += planes_per_test) {
-      if (planes.first < first + planes_per_test && planes.last >= first) {
-        TERCET_UNROLL
-        for (int k = first; k < first + planes_per_test; ++k) {
-          f(k);
-        }
-      }
-    }
-  }
-};
-
 template <class ThePass>
 struct CollocateTiles {
   using Real = typename ThePass::Real;
-  using Shape = typename ThePass::Shape;
   using Degrees = typename ThePass::Degrees;
-  using Tables = AxisTables<Real, tile_x, tile_y, tile_z>;
-  static constexpr int group = Degrees::last <= 4 ? 4 : Degrees::last < max_degree ? 2 : 1;
+  using Tables = TileTables<typename ThePass::Shape>;
+  using Tile = Real[tile_rows][tile_z];
+  static constexpr int lanes_per_gaussian = warp_width / batch_size;
+
+  /// The distance between polynomials in scratch memory: an odd multiple of 16 bytes, against bank
+  /// conflicts. The longest polynomials are not copied there.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr int pitch(int degree) {
+    constexpr int unit = 16 / sizeof(Real);
+    return degree == max_degree ? unit : (ceil_div(cartesian_count(degree), unit) | 1) * unit;
+  }
 
   struct Scratch {
-    static constexpr int capacity =
-        ceil_div(cartesian_count(Degrees::last), warp_width) * warp_width;
-    Tables tables[group];
-    Real polynomials[group][capacity];
+    Tables tables[batch_size];
+    alignas(16) Real polynomials[batch_size * pitch(Degrees::last)];
   };
 
   static constexpr int warps_per_team = 1;
-  static constexpr int min_blocks_per_sm = Degrees::last > 4 ? 8 : Shape::stepped ? 16 : 12;
+  static constexpr int min_blocks_per_sm = Degrees::last <= 4 ? 12 : 8;
   static constexpr int chunk_size = 1;
 
-  View<const TilePart*> parts;
-  View<const LevelRecord*> levels;
-  View<const int*> bin_starts;
-  View<const Probe*> probes;
-  View<const Gaussian*> gaussians;
+  const TilePart* parts;
+  const LevelRecord* levels;
+  const Index* list_starts;
+  const int* listed;
+  const Gaussian* gaussians;
+  Classes classes;
+  Interval served;
   PolynomialLayout layout;
   const Real* polynomials;
   Real* boxes;
   Real* partial_sums;
-  int coarsening;  ///< Merges this many parts into one, where the partial sums lack room.
   bool accumulate; ///< Adds to what an earlier pass has left.
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
-    if (parts(item).number % coarsening != 0) {
-      return;
-    }
-    const TilePart part = parts(item).coarsened(coarsening);
-    const LevelRecord& level = levels(part.level);
-    const auto stored = [&](int x, int y, int z) {
-      return part.number == 0
-                 ? boxes + level.box_index<Real>(part.corner[0] + x, part.corner[1] + y,
-                                                 part.corner[2] + z)
-                 : partial_sums + Index{part.partial + part.number - 1} * tile_size +
-                       (z * tile_y + y) * tile_x + x;
-    };
-    TileValues<Real> tile;
-    tile.for_each([&](Lanes<Real>& value, int x, int y, int z) {
-      value = accumulate ? load_lanes(stored(x, y, z)) : Lanes<Real>{};
-    });
-
-    const Interval x_bins = bins_near_tile(level, 0, part.corner);
-    const Interval y_bins = bins_near_tile(level, 1, part.corner);
-    const Interval z_bins = bins_near_tile(level, 2, part.corner);
+    const TilePart part = parts[item];
+    const LevelRecord& level = levels[part.level];
+    const Index* starts = list_starts + Index{part.region} * classes.count;
+    Tile tile{};
+    bool is_zero = true;
     int skip = part.number; // Batches until this part's next one.
-    for (int z = z_bins.first; z <= z_bins.last; ++z) {
-      for (int y = y_bins.first; y <= y_bins.last; ++y) {
-        const Interval row = gaussians_in_row(level, bin_starts.data(), x_bins, y, z);
-        const int batches = ceil_div(row.size(), warp_width);
-        for (; skip < batches; skip += part.count) {
-          gather_batch(level, part.corner, row.first + skip * warp_width, row.last, scratch, tile);
-        }
-        skip -= batches;
-      }
-    }
-
-    tile.for_each([&](Lanes<Real>& value, int x, int y, int z) {
-      store_lanes<Real>(stored(x, y, z), value);
-    });
-  }
-
-  /// Each lane tests one candidate; then the whole warp adds those that passed.
-  KOKKOS_FORCEINLINE_FUNCTION void gather_batch(const LevelRecord& level, const Int3& corner,
-                                                int first, int last, Scratch& scratch,
-                                                TileValues<Real>& tile) const {
-    const Gaussian* batch = gaussians.data() + first;
-    const int mine = Warp::lane();
-    Index my_offset = 0;
-    int my_degree = 0;
-    bool wanted = first + mine <= last && may_touch(probes.data()[first + mine], level, corner);
-    if (wanted) {
-      wanted = ThePass::serves(batch[mine], layout.extra);
-      my_offset = layout.offset(batch[mine].degree, batch[mine].slot);
-      my_degree = batch[mine].degree + layout.extra;
-      prefetch_l1(&batch[mine]);
-      prefetch_l1(polynomials + my_offset);
-    }
-    for (Warp::Votes hits = Warp::ballot(wanted); hits != 0;) {
-      add_group(batch, hits, my_offset, my_degree, level, corner, scratch, tile);
-    }
-  }
-
-  /// Adds the next `group` hits to the tile and clears their bits. Their loads and exponentials are
-  /// issued together, so that each hides the others' latency. If fewer remain, the first is loaded
-  /// again to keep the loops free of branches, but it is added only once.
-  KOKKOS_FORCEINLINE_FUNCTION void add_group(const Gaussian* batch, Warp::Votes& hits,
-                                             Index my_offset, int my_degree,
-                                             const LevelRecord& level, const Int3& corner,
-                                             Scratch& scratch, TileValues<Real>& tile) const {
-    const Window window{corner, {{0, tile_x - 1}, {0, tile_y - 1}, {0, tile_z - 1}}};
-    constexpr int turns = ceil_div(Scratch::capacity, warp_width);
-    Real coefficients[group][turns];
-    int lanes[group];
-    Warp::Votes ahead = hits;
-    TERCET_UNROLL
-    for (int g = 0; g < group; ++g, ahead &= ahead - 1) {
-      lanes[g] = Warp::first(ahead != 0 ? ahead : hits);
-      const Real* polynomial = polynomials + Warp::shuffle(my_offset, lanes[g]);
-      const int count = cartesian_count(Warp::shuffle(my_degree, lanes[g]));
-      TERCET_UNROLL
-      for (int t = 0; t < turns; ++t) {
-        const int i = t * warp_width + Warp::lane();
-        coefficients[g][t] = i < count ? polynomial[i] : 0;
-      }
-    }
-    Warp::sync();
-    TERCET_UNROLL
-    for (int g = 0; g < group; ++g) {
-      Shape::tabulate(batch[lanes[g]], level, window, scratch.tables[g]);
-    }
-    TERCET_UNROLL
-    for (int g = 0; g < group; ++g) {
-      TERCET_UNROLL
-      for (int t = 0; t < turns; ++t) {
-        scratch.polynomials[g][t * warp_width + Warp::lane()] = coefficients[g][t];
-      }
-    }
-    Warp::sync();
-    TERCET_NO_UNROLL
-    for (int g = 0; g < group && hits != 0; ++g, hits &= hits - 1) {
-      const int lane = Warp::first(hits);
-      const int degree = Warp::shuffle(my_degree, lane);
-      const Shape shape(batch[lane], level, window);
+    for (int c = served.first; c <= served.last; ++c) {
+      const int* list = listed + starts[c];
+      const auto count = static_cast<int>(starts[c + 1] - starts[c]);
+      const int degree = classes.degree[c] + layout.extra;
+      const Real* of_class = polynomials + layout.first[classes.degree[c]];
+      const auto entry = [&](int batch) {
+        const int i = batch * batch_size + (Warp::lane() & (batch_size - 1));
+        return i < count ? list[i] : -1;
+      };
       Degrees::dispatch(degree, [&](auto fixed) {
-        collocate_register_block<decltype(fixed)::value, TileValues<Real>::rows>(
-            shape, scratch.tables[g], degree, scratch.polynomials[g], {0, 0}, tile);
+        for (int next = entry(skip); skip * batch_size < count;) {
+          const int mine = next;
+          is_zero = false;
+          skip += part.count;
+          next = entry(skip);
+          add_batch<decltype(fixed)::value>(mine, next, degree, of_class, level, part.corner,
+                                            scratch, tile);
+        }
       });
+      skip -= ceil_div(count, batch_size);
+    }
+    if (!(accumulate && is_zero)) {
+      store(tile, parts[item], level);
+    }
+  }
+
+private:
+  /// `mine` is the Gaussian that this lane helps to prepare, or -1, and `next` the one after.
+  template <int Degree>
+  KOKKOS_FORCEINLINE_FUNCTION void
+  add_batch(int mine, int next, int run_time_degree, const Real* of_class, const LevelRecord& level,
+            const Int3& corner, Scratch& scratch, Tile& tile) const {
+    const int place = Warp::lane() & (batch_size - 1);
+    const auto helper = static_cast<int>(static_cast<unsigned>(Warp::lane()) / batch_size);
+    const int degree = known_degree<Degree>(run_time_degree);
+    const Gaussian& gaussian = gaussians[Kokkos::max(mine, 0)];
+    const int slot = mine < 0 ? 0 : gaussian.slot;
+    const Int3 steps{corner[0] - gaussian.centre[0], corner[1] - gaussian.centre[1],
+                     corner[2] - gaussian.centre[2]};
+
+    // The loads come first, so that they are on their way while the tables are prepared.
+    constexpr int count = cartesian_count(Degree);
+    constexpr int turns = ceil_div(count, lanes_per_gaussian);
+    Real coefficients[turns + 1];
+    TERCET_GPU_UNROLL
+    for (int t = 0; t < turns; ++t) {
+      coefficients[t] =
+          of_class[Index{slot} * count + Kokkos::min(t * lanes_per_gaussian + helper, count - 1)];
+    }
+    // Bit batch_size * r + i says that Gaussian i may touch slab r.
+    std::uint64_t slabs = 0;
+    TERCET_UNROLL
+    for (int r = 0; r < tile_rows; r += lanes_per_gaussian) {
+      const bool touches = mine >= 0 && r + helper < tile_rows &&
+                           Tables::may_touch_slab(gaussian, level, steps, r + helper);
+      slabs |= std::uint64_t{Warp::ballot(touches)} << (batch_size * r);
+    }
+    Warp::sync();
+    if (helper < 2 && mine >= 0) {
+      scratch.tables[place].prepare(gaussian, level, steps, helper);
+    }
+    TERCET_GPU_UNROLL
+    for (int t = 0; t < turns; ++t) {
+      if (const int i = t * lanes_per_gaussian + helper; i < count) {
+        scratch.polynomials[place * pitch(Degree) + i] = coefficients[t];
+      }
+    }
+    prefetch_l1(&gaussians[Kokkos::max(next, 0)]);
+    Warp::sync();
+
+    constexpr std::uint64_t all_slabs = 0x0001000100010001;
+    static_assert(batch_size == 16);
+    TERCET_NO_UNROLL
+    for (int i = 0; i < batch_size; ++i, slabs >>= 1) {
+      if ((slabs & all_slabs) == 0) {
+        continue;
+      }
+      const Real* polynomial =
+          Degree == any_degree ? of_class + Index{Warp::shuffle(slot, i)} * cartesian_count(degree)
+                               : &scratch.polynomials[i * pitch(Degree)];
+      add_gaussian<Degree>(scratch.tables[i], level, degree, polynomial, slabs, tile);
+    }
+  }
+
+  template <int Degree>
+  KOKKOS_FORCEINLINE_FUNCTION static void
+  add_gaussian(const Tables& tables, const LevelRecord& level, int degree, const Real* polynomial,
+               std::uint64_t slabs, Tile& tile) {
+    typename Tables::Columns columns(tables, level);
+    const Section<Degree, Real> section(degree, polynomial,
+                                        tables.corner[0] + static_cast<Real>(lane_x()));
+    const Real y = tables.corner[1] + static_cast<Real>(lane_y());
+    Real z[tile_z];
+    TERCET_UNROLL
+    for (int k = 0; k < tile_z; ++k) {
+      z[k] = k == 0 ? tables.corner[2] : z[0] + static_cast<Real>(k);
+    }
+    TERCET_UNROLL
+    for (int r = 0; r < tile_rows; ++r, columns.next()) {
+      if ((slabs >> (batch_size * r) & 1U) != 0) {
+        const Line<Degree, Real> line = section.line_at(
+            degree, r == 0 ? y : y + static_cast<Real>(r * y_lanes), columns.factor(r));
+        columns.for_each_point(r, [&](int k, bool covered, Real weight) {
+          line.add_at(degree, z[k], weight, covered, tile[r][k]);
+        });
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(const Tile& tile, const TilePart& part,
+                                         const LevelRecord& level) const {
+    TERCET_UNROLL
+    for (int r = 0; r < tile_rows; ++r) {
+      const int y = lane_y() + r * y_lanes;
+      Real* column = part.number == 0
+                         ? boxes + level.box_index(part.corner[0] + lane_x(), part.corner[1] + y,
+                                                   part.corner[2])
+                         : partial_sums + Index{part.partial + part.number - 1} * tile_size +
+                               index_in_bars(lane_x(), y, 0, tile_y, tile_z);
+      TERCET_UNROLL
+      for (int k = 0; k < tile_z; ++k, column += bar_edge * bar_edge) {
+        *column = accumulate ? *column + tile[r][k] : tile[r][k];
+      }
     }
   }
 };
 
-/// Adds the later parts of each split tile to its first.
+/// Adds the later parts of each split tile to its first. An item is a point.
 template <class Real>
 struct MergeTiles {
-  View<const TilePart*> tiles;
-  View<const LevelRecord*> levels;
+  const TilePart* tiles;
+  const LevelRecord* levels;
   Real* boxes;
   const Real* partial_sums;
-  int coarsening;
-
-  static constexpr int items_per_tile = tile_size / lane_count<Real>;
 
   KOKKOS_FUNCTION void operator()(Index item) const {
-    const TilePart tile = tiles(item / items_per_tile).coarsened(coarsening);
-    const int point = static_cast<int>(item % items_per_tile) * lane_count<Real>;
-    const LevelRecord& level = levels(tile.level);
-    Real* target = boxes + level.box_index<Real>(tile.corner[0] + point % tile_x,
-                                                 tile.corner[1] + point / tile_x % tile_y,
-                                                 tile.corner[2] + point / (tile_x * tile_y));
-    Lanes<Real> sum = load_lanes(target);
-    for (Index partial = tile.partial; partial < tile.partial + tile.count - 1; ++partial) {
-      sum += load_lanes(partial_sums + partial * tile_size + point);
+    const TilePart tile = tiles[item / tile_size];
+    const auto point = static_cast<int>(item % tile_size);
+    constexpr int bar_size = bar_edge * bar_edge * tile_z;
+    const int bar = point / bar_size;
+    Real& target =
+        boxes[levels[tile.level].box_index(tile.corner[0] + bar / (tile_y / bar_edge) * bar_edge,
+                                           tile.corner[1] + bar % (tile_y / bar_edge) * bar_edge,
+                                           tile.corner[2]) +
+              point % bar_size];
+    const Real* partial = partial_sums + Index{tile.partial} * tile_size + point;
+    Real sum = target;
+    for (int part = 1; part < tile.count; ++part, partial += tile_size) {
+      sum += *partial;
     }
-    store_lanes<Real>(target, sum);
+    target = sum;
   }
 };
 

@@ -1,10 +1,12 @@
 #include "distributed/sharing.hpp"
 
+#include <tercet/core/error.hpp>
 #include <tercet/grid/bounds.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace tercet::grid::detail {
 namespace {
@@ -49,25 +51,93 @@ Estimate estimate(const TaskList& list, const Task& task) {
           static_cast<int>(height * slab_count) % slab_count};
 }
 
+/// Cuts things, in the order of their slabs, into shares of equal cost. Returns each one's share.
+std::vector<int> owners_of(const std::vector<Estimate>& estimates, int ranks) {
+  std::vector<double> before(slab_count + 1); // the cost of earlier slabs
+  for (const auto [cost, slab] : estimates) {
+    before[slab + 1] += cost;
+  }
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  std::vector<int> owners;
+  owners.reserve(estimates.size());
+  for (const auto [cost, slab] : estimates) {
+    const double middle = cost > 0 ? (before[slab] + cost / 2) / before.back() : 0;
+    owners.push_back(std::min(static_cast<int>(middle * ranks), ranks - 1));
+    before[slab] += cost;
+  }
+  return owners;
+}
+
 } // namespace
 
 TaskList share_of(const TaskList& list, int rank, int ranks) {
   std::vector<Estimate> estimates(list.tasks.size());
-  std::vector<double> before(slab_count + 1); // the cost of earlier slabs
-  for (std::size_t t = 0; t < estimates.size(); ++t) {
-    estimates[t] = estimate(list, list.tasks[t]);
-    before[estimates[t].slab + 1] += estimates[t].cost;
-  }
-  std::partial_sum(before.begin(), before.end(), before.begin());
+  std::ranges::transform(list.tasks, estimates.begin(),
+                         [&](const Task& task) { return estimate(list, task); });
+  const std::vector<int> owners = owners_of(estimates, ranks);
   TaskList share = list;
   for (std::size_t t = 0; t < estimates.size(); ++t) {
-    if (const auto [cost, slab] = estimates[t]; cost > 0) {
-      const auto owner = static_cast<int>((before[slab] + cost / 2) / before.back() * ranks);
-      share.tasks[t].radius = std::min(owner, ranks - 1) == rank ? list.tasks[t].radius : 0;
-      before[slab] += cost;
+    if (estimates[t].cost > 0 && owners[t] != rank) {
+      share.tasks[t].radius = 0;
     }
   }
   return share;
 }
 
+TaskList blocks_of(const TaskList& list, int rank, int ranks) {
+  std::vector<Index> functions;
+  for (const Atom& atom : list.atoms) {
+    require(atom.kind >= 0 && atom.kind < std::ssize(list.kinds), "atoms[", functions.size(),
+            "].kind: expected an index below ", list.kinds.size(), ", got ", atom.kind);
+    functions.push_back(function_count(list.kinds[atom.kind]));
+  }
+  std::vector<Estimate> estimates(list.block_offsets.size());
+  std::vector<Index> sizes(estimates.size());
+  for (std::size_t t = 0; t < list.tasks.size(); ++t) {
+    const Task& task = list.tasks[t];
+    const auto checked = [&](const char* member, int index, std::size_t count) {
+      require(index >= 0 && std::cmp_less(index, count), "tasks[", t, "].", member,
+              ": expected an index below ", count, ", got ", index);
+      return index;
+    };
+    Estimate& block = estimates[checked("block", task.block, estimates.size())];
+    sizes[task.block] = functions[checked("a.atom", task.a.atom, functions.size())] *
+                        functions[checked("b.atom", task.b.atom, functions.size())];
+    const Estimate part = estimate(list, task);
+    block = {block.cost + part.cost, part.slab};
+  }
+  const std::vector<int> owners = owners_of(estimates, ranks);
+  TaskList share{.kinds = list.kinds,
+                 .atoms = list.atoms,
+                 .levels = list.levels,
+                 .tasks = {},
+                 .block_offsets = {},
+                 .orthorhombic = list.orthorhombic};
+  for (std::size_t b = 0; b < sizes.size(); ++b) {
+    share.block_offsets.push_back(share.matrix_size);
+    share.matrix_size += owners[b] == rank ? sizes[b] : 0;
+  }
+  std::ranges::copy_if(list.tasks, std::back_inserter(share.tasks),
+                       [&](const Task& task) { return owners[task.block] == rank; });
+  return share;
+}
+
+void require_same_on_all_ranks(const Ranks& ranks, const TaskList& list) {
+  std::vector<Int3> sizes{{static_cast<int>(list.atoms.size()), 0, 0}};
+  for (const Level& level : list.levels) {
+    sizes.insert(sizes.end(), {level.points, level.local_points, level.local_shift});
+  }
+  const auto same = [](const Int3& a, const Int3& b) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+  };
+  for (const std::vector<Int3>& other : ranks.gather(sizes)) {
+    require(std::ranges::equal(other, sizes, same),
+            "list: expected the same atoms and levels on all ranks");
+  }
+}
+
 } // namespace tercet::grid::detail
+
+tercet::grid::TaskList tercet::grid::own_blocks(const Ranks& ranks, const TaskList& list) {
+  return detail::blocks_of(list, ranks.rank(), ranks.size());
+}

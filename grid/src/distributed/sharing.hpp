@@ -1,11 +1,17 @@
 #pragma once
 
-#include <tercet/grid/task.hpp>
+#include <tercet/grid/plan.hpp>
 
 namespace tercet::grid::detail {
 
 /// The list in which the other ranks' tasks have the radius 0, so that all ranks have the same
 /// blocks. The shares have an equal estimated cost, and are slabs, which keeps their boxes small.
 TaskList share_of(const TaskList& list, int rank, int ranks);
+
+/// own_blocks for any rank.
+TaskList blocks_of(const TaskList& list, int rank, int ranks);
+
+/// Collective. Checks that all ranks have the same levels and the same number of atoms.
+void require_same_on_all_ranks(const Ranks& ranks, const TaskList& list);
 
 } // namespace tercet::grid::detail

@@ -1,10 +1,6 @@
 #pragma once
 
-// The sizes in which the grid kernels deal points to threads and SIMD lanes.
-//
-// A register block is the points that one warp works on at a time: `strip` points along x, by
-// `y_lanes * rows` along y, through all planes along z that the Gaussian covers. Each lane keeps
-// `rows` columns, and walks them along z with their coefficients in registers.
+// The degrees that the grid kernels are compiled for, and the sizes in which they deal out points.
 
 #include <tercet/core/detail/arch/simd.hpp>
 #include <tercet/core/detail/arch/warp.hpp>
@@ -24,39 +20,52 @@ template <class Real>
 inline constexpr int max_unrolled_degree = sizeof(Real) == 8 ? 8 : 4;
 inline constexpr int any_degree = -1;
 
+/// The most degrees that code for `Degree` must hold.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int degree_capacity(int compiled_degree) {
+  return compiled_degree == any_degree ? max_degree : compiled_degree;
+}
+
+/// The degree itself, as a constant where the code is unrolled for it.
+template <int Degree>
+KOKKOS_FORCEINLINE_FUNCTION constexpr int known_degree(int run_time_degree) {
+  return Degree == any_degree ? run_time_degree : Degree;
+}
+
+/// The number of y^m z^n among the shell_size(degree) monomials in y and z.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int yz_index(int m, int n) {
+  return shell_size(m + n - 1) + n;
+}
+
+/// The number of a monomial, from its powers in the order in which a kernel takes the axes. The
+/// last is `Axis`: z, after x and y, or x, after z and y.
+template <int Axis>
+KOKKOS_FORCEINLINE_FUNCTION constexpr int monomial_index(int first, int second, int last) {
+  return Axis == 2 ? cartesian_index(first, second, last) : cartesian_index(last, second, first);
+}
+
 /// A GPU warp collocates onto one tile, in registers. On a CPU, tiles are only the units in which
 /// boxes and pencils are sized.
 inline constexpr int tile_x = tuned({.gpu = 8, .cpu = lane_count<float>});
-inline constexpr int tile_y = tuned({.gpu = 8, .cpu = 4});
-inline constexpr int tile_z = tuned({.gpu = 16, .cpu = 1});
+inline constexpr int tile_y = tuned({.gpu = 16, .cpu = 4});
+inline constexpr int tile_z = tuned({.gpu = 8, .cpu = 1});
 inline constexpr int tile_size = tile_x * tile_y * tile_z;
 
 KOKKOS_FORCEINLINE_FUNCTION constexpr int tile_edge(int axis) {
   return axis == 0 ? tile_x : axis == 1 ? tile_y : tile_z;
 }
 
-/// Tasks are sorted into cubic bins of this edge by their centre.
-inline constexpr int bin_edge = 8;
+/// A GPU warp prepares this many Gaussians at once for its tile.
+inline constexpr int batch_size = 16;
 
-/// A task that is not cut into tiles is walked in cubic windows of this edge.
-inline constexpr int window_edge = 32;
+/// A GPU stores its boxes in square bars along z, which have this edge.
+inline constexpr int bar_edge = 4;
 
-/// The points along x that lie side by side in memory and in a register block.
+/// A GPU warp integrates this many tasks at once.
+inline constexpr int group_size = 8;
+
+/// The points along x that a GPU warp or a CPU thread integrates side by side.
 template <class Real>
-inline constexpr int strip = tuned({.gpu = 8, .cpu = lane_count<Real>});
-
-/// A warp's lanes stand `x_lanes` along x and `y_lanes` along y.
-inline constexpr int x_lanes = tuned({.gpu = 8, .cpu = 1});
-inline constexpr int y_lanes = warp_width / x_lanes;
-inline constexpr int max_block_height = tile_y;
-
-/// How many columns along y a thread walks at once, if each needs `registers` values.
-KOKKOS_FORCEINLINE_FUNCTION constexpr int rows_for(int registers) {
-  if (Processor::has_warps) {
-    return max_block_height / y_lanes;
-  }
-  return 4 * registers <= Processor::vector_registers - 6 ? 4 : 2;
-}
+inline constexpr int strip = tuned({.gpu = warp_width / group_size, .cpu = lane_count<Real>});
 
 /// Calls f with `degree`, which lies in [First, Last], as a compile-time constant.
 template <int First, int Last, class F>
@@ -70,15 +79,12 @@ KOKKOS_FORCEINLINE_FUNCTION void with_degree(int degree, const F& f) {
   }
 }
 
-/// The degrees from First to Last, which one kernel launch serves.
+/// The degrees from First to Last, which one launch on a GPU serves. The common low degrees then do
+/// not pay for the registers that the high ones need.
 template <int First, int Last>
 struct Band {
   static constexpr int first = First;
   static constexpr int last = Last;
-
-  KOKKOS_FORCEINLINE_FUNCTION static bool contains(int degree) {
-    return First <= degree && degree <= Last;
-  }
 
   /// Calls f with the degree as a constant, or with any_degree in the last band.
   template <class F>
@@ -91,19 +97,30 @@ struct Band {
   }
 };
 
-/// Calls f(Band{}) for bands that cover all degrees. On a GPU the lower degrees have their own,
-/// which need fewer registers.
+/// Calls f with the degree as a constant, or with any_degree.
 template <class Real, class F>
+KOKKOS_FORCEINLINE_FUNCTION void dispatch_degree(int degree, const F& f) {
+  if (degree <= max_unrolled_degree<Real>) {
+    with_degree<0, max_unrolled_degree<Real>>(degree, f);
+  } else {
+    f(std::integral_constant<int, any_degree>{});
+  }
+}
+
+/// Calls f(Band{}) for bands that cover all degrees, the highest first. The lowest band ends with
+/// `Lowest`, which is 2 or 4.
+template <class Real, int Lowest, class F>
 void for_each_band(const F& f) {
   constexpr int unrolled = max_unrolled_degree<Real>;
-  if constexpr (Processor::has_warps && unrolled > 6) {
-    f(Band<0, 4>{});
-    f(Band<5, 6>{});
-    f(Band<7, unrolled>{});
-  } else {
-    f(Band<0, unrolled>{});
-  }
   f(Band<unrolled + 1, max_degree>{});
+  if constexpr (unrolled > 6) {
+    f(Band<7, unrolled>{});
+    f(Band<5, 6>{});
+  }
+  if constexpr (Lowest < 4) {
+    f(Band<Lowest + 1, 4>{});
+  }
+  f(Band<0, Lowest>{});
 }
 
 } // namespace tercet::grid::detail

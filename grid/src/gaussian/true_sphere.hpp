@@ -1,49 +1,52 @@
 #pragma once
 
-#include "gaussian/window.hpp"
+#include "gaussian/shape.hpp"
 
 namespace tercet::grid::detail {
+
+/// The part of a column that a true sphere covers. A point's squared distance from P is
+/// across + (z - middle)^2, for its offset z.
+template <class Real>
+struct Chord {
+  Lanes<Real> across, middle;
+
+  KOKKOS_FORCEINLINE_FUNCTION Chord(const Shear& shear, Lanes<Real> x, Lanes<Real> y)
+      : across((Real(shear.xx) * x + Real(shear.xy) * y) * x + Real(shear.yy) * y * y),
+        middle(-(Real(shear.along_x) * x + Real(shear.along_y) * y)) {}
+
+  /// Finds the first and the last covered plane, counted from that of the offset `origin`. If
+  /// there is none, the last lies before the first.
+  KOKKOS_FORCEINLINE_FUNCTION void find_ends(Real radius2, Real origin, Lanes<Count<Real>>& first,
+                                             Lanes<Count<Real>>& last) const {
+    const Lanes<Real> room = radius2 - across;
+    const Lanes<Real> half =
+        sqrt_lanes<Real>(room > Real(1e-30) ? room : Real(1e-30) - Lanes<Real>{});
+    first = -floor_count<Real>(half - (middle - origin));
+    last = room < 0 ? first - 1 : floor_count<Real>(half + (middle - origin));
+  }
+};
 
 /// The shape of a true sphere on any grid. With skewed steps the Gaussian is no product of one
 /// factor for each axis. But along a column it is a Gaussian in z alone, so the ratio r of
 /// neighbouring values changes by a constant q, and two multiplications replace an exponential: g'
 /// = g r, r' = r q. The recurrence starts at the first covered point, so nothing can overflow. The
-/// tables' factors only hold the border mask.
+/// factors only hold the border mask.
 template <class Real>
 class TrueSphere {
 public:
   using value_type = Real;
   static constexpr bool stepped = false;
   static constexpr int registers_per_column = 4;
+  /// The recurrence's error grows with the square of its length.
+  static constexpr int longest_column = 32;
 
-  template <class Tables>
-  KOKKOS_FORCEINLINE_FUNCTION static void tabulate(const Gaussian& gaussian,
-                                                   const LevelRecord& level, const Window& window,
-                                                   Tables& tables) {
-    const unsigned mask = gaussian.flags & Gaussian::border_bits;
-    for_each_entry<Tables>(gaussian, window, [&](int axis, int entry, Lanes<Real> steps) {
-      Lanes<Real> allowed = Lanes<Real>{} + 1;
-      if (mask != 0) {
-        const Interval open =
-            masked_window(level.local_points[axis], level.border[axis], mask, axis);
-        allowed = make_lanes<Real>([&](int lane) {
-          const int index =
-              static_cast<int>(lane_of(steps, lane)) + gaussian.centre[axis] + level.origin[axis];
-          return open.contains(wrap(index, level.points[axis])) ? Real(1) : Real(0);
-        });
-      }
-      store_lanes<Real>(&tables.offset[entry], steps - static_cast<Real>(gaussian.fraction[axis]));
-      store_lanes<Real>(&tables.factor[entry], allowed);
-    });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION TrueSphere(const Gaussian& gaussian, const LevelRecord& level,
-                                         const Window& window)
-      : shear_(level.shear), planes_(window.used[2]),
-        exponent_(static_cast<Real>(gaussian.exponent * shear_.unit)),
-        radius2_(static_cast<Real>(gaussian.radius * gaussian.radius * shear_.inverse_unit)),
-        ratio_step_(Kokkos::exp(-2 * exponent_)),
-        first_z_(static_cast<Real>(window.corner[2] - gaussian.centre[2] - gaussian.fraction[2])) {
+  KOKKOS_FORCEINLINE_FUNCTION TrueSphere(const Gaussian& gaussian, const LevelRecord& level)
+      : gaussian_(gaussian), level_(level), fraction_{static_cast<Real>(gaussian.fraction[0]),
+                                                      static_cast<Real>(gaussian.fraction[1]),
+                                                      static_cast<Real>(gaussian.fraction[2])},
+        exponent_(static_cast<Real>(gaussian.exponent)),
+        radius2_(static_cast<Real>(gaussian.radius * gaussian.radius)),
+        ratio_step_(Kokkos::exp(-2 * exponent_)) {
     // After n steps the value contains q^(n (n - 1) / 2), which magnifies the rounding error of q.
     // So the exponent is recomputed from the rounded q, and the two agree. For a very small
     // exponent, that would lose more digits than it saves.
@@ -57,57 +60,89 @@ public:
     }
   }
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real exponent() const { return exponent_; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real radius2() const { return radius2_; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real ratio_step() const { return ratio_step_; }
+
+  template <class Value>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value offset(int axis, Value steps) const {
+    return steps - (axis == 0 ? fraction_[0] : axis == 1 ? fraction_[1] : fraction_[2]);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION unsigned border_mask() const {
+    return gaussian_.flags & Gaussian::border_bits;
+  }
+
+  /// Whether the border mask leaves this plane to the task.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_open(int axis, int steps) const {
+    return masked_window(level_.local_points[axis], level_.border[axis], border_mask(), axis)
+        .contains(wrap(steps + gaussian_.centre[axis] + level_.origin[axis], level_.points[axis]));
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Coordinate<Lanes<Real>>
+  coordinate(int axis, Lanes<Real> steps) const {
+    Lanes<Real> open = Lanes<Real>{} + 1;
+    if (border_mask() != 0) {
+      open = make_lanes<Real>([&](int lane) {
+        return is_open(axis, static_cast<int>(lane_of(steps, lane))) ? Real(1) : Real(0);
+      });
+    }
+    return {offset(axis, steps), open, Lanes<Real>{}, Lanes<Real>{}};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Coordinate<Real> beside(const Coordinate<Real>& /*x*/,
+                                                                    Real steps, int more) const {
+    return {offset(1, steps) + static_cast<Real>(more), 0, 0, 0};
+  }
+
+  template <class Value>
+  KOKKOS_FORCEINLINE_FUNCTION static Value key(Value steps) {
+    return steps;
+  }
+
   template <int Rows>
   class Columns {
   public:
-    template <class Tables>
-    KOKKOS_FORCEINLINE_FUNCTION Columns(const TrueSphere& sphere, const Tables& tables,
-                                        RegisterBlock place)
-        : ratio_step_(sphere.ratio_step_) {
-      const Shear& shear = sphere.shear_;
-      const Lanes<Real> x = load_lanes(&tables.offset[Tables::x + place.lane_x()]);
-      const Counter bottom = counter(static_cast<Real>(sphere.planes_.first) - Lanes<Real>{});
-      const Counter top = counter(static_cast<Real>(sphere.planes_.last) - Lanes<Real>{});
-      Counter lowest = top + 1;
-      Counter highest = bottom - 1;
-      Lanes<Real> across[Rows]; // The squared distance of the column from P, in steps along z.
-      Lanes<Real> along[Rows];  // How far along it the first covered point lies from P.
+    KOKKOS_FORCEINLINE_FUNCTION Columns(const TrueSphere& sphere, const Coordinate<Lanes<Real>>& x,
+                                        const Coordinate<Lanes<Real>> (&y)[Rows], Interval planes)
+        : exponent_(sphere.exponent_), ratio_step_(sphere.ratio_step_) {
+      const Counts bottom = static_cast<Count<Real>>(planes.first) - Counts{};
+      const Counts top = static_cast<Count<Real>>(planes.last) - Counts{};
+      const Real origin = -sphere.fraction_[2];
+      lowest_ = top + 1;
+      highest_ = bottom - 1;
       TERCET_UNROLL
       for (int r = 0; r < Rows; ++r) {
-        const Real y = tables.offset[Tables::y + place.lane_y(r)];
-        across[r] = (Real(shear.xx) * x + Real(shear.xy) * y) * x + Real(shear.yy) * y * y;
-        const Lanes<Real> middle =
-            -(Real(shear.along_x) * x + (Real(shear.along_y) * y + sphere.first_z_));
-        const Lanes<Real> room = sphere.radius2_ - across[r];
-        const Lanes<Real> half =
-            sqrt_lanes<Real>(room > Real(1e-30) ? room : Real(1e-30) - Lanes<Real>{});
-        const Counter first = -counter(floor_lanes<Real>(half - middle));
-        const Counter last = counter(floor_lanes<Real>(middle + half));
-        first_[r] = first > bottom ? first : bottom;
-        last_[r] = room < 0 ? bottom - 1 : last < top ? last : top;
-        along[r] = static_cast<Lanes<Real>>(first_[r]) - middle;
+        const Chord<Real> chord(sphere.level_.shear, x.offset, y[r].offset);
+        chord.find_ends(sphere.radius2_, origin, first_[r], last_[r]);
+        first_[r] = first_[r] > bottom ? first_[r] : bottom;
+        last_[r] = last_[r] < top ? last_[r] : top;
+        value_[r] = chord.across;
+        ratio_[r] = static_cast<Lanes<Real>>(first_[r]) - (chord.middle - origin);
         const auto any = first_[r] <= last_[r];
-        const Counter low = any ? first_[r] : lowest;
-        const Counter high = any ? last_[r] : highest;
-        lowest = low < lowest ? low : lowest;
-        highest = high > highest ? high : highest;
-      }
-      planes = {smallest(lowest), -smallest(-highest)};
-      if (planes.empty()) {
-        return;
-      }
-      TERCET_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        value_[r] = exp_lanes<Real>(-sphere.exponent_ * (across[r] + along[r] * along[r]));
-        ratio_[r] = exp_lanes<Real>(-sphere.exponent_ * (2 * along[r] + 1));
+        const Counts low = any ? first_[r] : lowest_;
+        const Counts high = any ? last_[r] : highest_;
+        lowest_ = low < lowest_ ? low : lowest_;
+        highest_ = high > highest_ ? high : highest_;
       }
     }
 
-    template <class Tables>
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto covers(const Tables& /*tables*/, int r,
-                                                          int k) const {
-      const auto plane = static_cast<std::conditional_t<Processor::has_simd, Real, int>>(k);
-      return first_[r] <= plane && plane <= last_[r];
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Interval steps() const {
+      return {-static_cast<int>(largest_lane<Count<Real>>(-lowest_)),
+              static_cast<int>(largest_lane<Count<Real>>(highest_))};
+    }
+
+    /// Until now, value_ is the chord's `across`, and ratio_ its first point's z - middle.
+    KOKKOS_FORCEINLINE_FUNCTION void start() {
+      TERCET_UNROLL
+      for (int r = 0; r < Rows; ++r) {
+        value_[r] = exp_lanes<Real>(-exponent_ * (value_[r] + ratio_[r] * ratio_[r]));
+        ratio_[r] = exp_lanes<Real>(-exponent_ * (2 * ratio_[r] + 1));
+      }
+    }
+
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto covers(int r, Count<Real> key) const {
+      return first_[r] <= key && key <= last_[r];
     }
 
     template <class Mask, class Value>
@@ -118,35 +153,19 @@ public:
       return result;
     }
 
-    Interval planes;
-
   private:
-    /// A plane's number: a GPU compares integers faster, and SIMD lanes need masks of their width.
-    using Counter = std::conditional_t<Processor::has_simd, Lanes<Real>, int>;
+    using Counts = Lanes<Count<Real>>;
 
-    KOKKOS_FORCEINLINE_FUNCTION static Counter counter(Lanes<Real> whole) {
-      return static_cast<Counter>(whole);
-    }
-
-    KOKKOS_FORCEINLINE_FUNCTION static int smallest(Counter value) {
-      if constexpr (Processor::has_warps) {
-        return Warp::min(value);
-      } else {
-        return static_cast<int>(
-            reduce_lanes<Real>(value, [](auto a, auto b) { return a < b ? a : b; }));
-      }
-    }
-
-    Counter first_[Rows], last_[Rows];
-    Lanes<Real> value_[Rows]{}, ratio_[Rows]{};
-    Real ratio_step_;
+    Counts first_[Rows], last_[Rows], lowest_, highest_;
+    Lanes<Real> value_[Rows], ratio_[Rows];
+    Real exponent_, ratio_step_;
   };
 
 private:
-  const Shear& shear_;
-  Interval planes_;
-  Real exponent_, radius2_; // In steps along z.
-  Real ratio_step_, first_z_;
+  const Gaussian& gaussian_;
+  const LevelRecord& level_;
+  Real fraction_[3];
+  Real exponent_, radius2_, ratio_step_;
 };
 
 } // namespace tercet::grid::detail

@@ -1,12 +1,24 @@
+// Integration is the transpose of collocate.cpp, whose terms it shares. A call takes three steps.
+//
+// 1. box/ unfolds the potential V into the levels' boxes.
+// 2. The kernels of this folder find each task's moments, sum_r V(r) x^l y^m z^n exp(-exponent
+//    |r - P|^2), with x, y and z in grid steps from the centre P.
+// 3. matrix/ turns the moments into matrix blocks and derivatives.
+//
+// In step 2 the tasks are shared out, so every sum has one owner and repeats bit for bit. The
+// arithmetic is in moments.hpp, and who owns what is in gpu_schedule.hpp and cpu_schedule.hpp.
+
 #include <tercet/grid/integrate.hpp>
 
 #include "box/fold_kernel.hpp"
-#include "integrate/integrate_kernel.hpp"
+#include "integrate/cpu_schedule.hpp"
+#include "integrate/gpu_schedule.hpp"
 #include "matrix/matrix_side.hpp"
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 namespace tercet::grid::detail {
+namespace {
 
 template <class Real>
 void check_derivatives(const PlanData& plan, const AnyView<const Real*>& potential,
@@ -28,6 +40,60 @@ void check_derivatives(const PlanData& plan, const AnyView<const Real*>& potenti
   }
 }
 
+/// Step 2 for the levels of one stage.
+template <class Real>
+void integrate_boxes(const ExecutionSpace& exec, const PlanData& plan, int stage,
+                     const PolynomialLayout& layout, const GridArrays<const Real>& potential) {
+  const Summary& summary = plan.summary;
+  const DeviceTables& tables = plan.tables;
+  const Real* boxes = workspace<Real>(plan.boxes);
+  Real* moments = workspace<Real>(plan.polynomials);
+  if constexpr (Processor::has_warps) {
+    const Index* starts = &summary.slice_starts[stage * summary.classes.count];
+    for_each_pass<Real, 2>(summary.classes, layout.extra, [&]<class ThePass>(ThePass pass) {
+      const Index first = starts[pass.classes.first];
+      for_each_warp("tercet::grid::integrate::groups", exec, starts[pass.classes.last + 1] - first,
+                    IntegrateGroups<ThePass>{tables.slices.data() + first, tables.levels.data(),
+                                             tables.gaussians.data(), layout, boxes, moments,
+                                             workspace<Real>(plan.partials)});
+    });
+  } else {
+    for_each_warp("tercet::grid::integrate::tasks", exec, summary.tasks,
+                  IntegrateTasks<Real>{tables.levels.data(), tables.gaussians.data(), layout, boxes,
+                                       potential, moments});
+  }
+}
+
+/// The large level comes last, so that it can reach a GPU while the others are integrated.
+template <class Real>
+void integrate_stages(const ExecutionSpace& exec, const PlanData& plan, const Operator& op,
+                      const GridArrays<const Real>& potential, const Real* density, Real* matrix,
+                      const Derivatives* derivatives, Transfers* transfers) {
+  const int for_derivatives = derivatives == nullptr ? 0 : derivatives->virial.empty() ? 1 : 2;
+  const PolynomialLayout layout = plan.summary.polynomials(op.raise + for_derivatives);
+  for (int stage = stage_count - 1; stage >= (Processor::has_warps ? 0 : 1); --stage) {
+    for (int l = 0; transfers != nullptr && l < std::ssize(plan.summary.levels); ++l) {
+      if (plan.summary.level_records[l].stage == stage) {
+        transfers->fetch_level(l);
+      }
+    }
+    fold_or_unfold("tercet::grid::integrate::unfold", exec, plan, stage, potential);
+    integrate_boxes(exec, plan, stage, layout, potential);
+  }
+  if constexpr (Processor::has_warps) {
+    for_each_warp("tercet::grid::integrate::merge", exec, plan.summary.cut_groups * group_size,
+                  MergeSlices<Real>{{},
+                                    plan.tables.cut_groups.data(),
+                                    plan.tables.gaussians.data(),
+                                    layout,
+                                    workspace<Real>(plan.polynomials),
+                                    workspace<Real>(plan.partials)});
+  }
+  moments_to_matrix(exec, plan, op, layout, density, matrix, derivatives, transfers);
+}
+
+} // namespace
+
 template <class Real>
 void run_integrate(const ExecutionSpace& exec, const Plan& handle,
                    const AnyView<const Real*>& potential, const AnyView<const Real*>& density,
@@ -39,27 +105,15 @@ void run_integrate(const ExecutionSpace& exec, const Plan& handle,
   require_size("potential", potential, plan.summary.grid_size);
   require_size("matrix", matrix, plan.summary.matrix_size);
   require_disjoint("matrix", matrix, "potential", potential);
-  int extra = op.raise;
   if (derivatives != nullptr) {
     check_derivatives(plan, potential, density, matrix, *derivatives, func);
-    extra += derivatives->virial.empty() ? 1 : 2;
   }
 
   const Real* values = without_gaps(exec, potential, plan.packed_grids);
   const Real* weights = without_gaps(exec, density, plan.packed_density);
   Real* result = without_gaps(exec, matrix, plan.packed_matrix);
-  for (const LevelRecord& level : plan.summary.level_records) {
-    for_each_warp("tercet::grid::integrate::unfold", exec, Index{level.extent[1]} * level.extent[2],
-                  Unfold<Real>{{}, level, values, workspace<Real>(plan.stage)});
-  }
-  for_each_pass<Real>(plan.summary, extra, [&]<class ThePass>(ThePass /*pass*/) {
-    for_each_warp("tercet::grid::integrate::tasks", exec, plan.summary.tasks,
-                  IntegrateTasks<ThePass>{
-                      plan.tables.levels, plan.tables.gaussians, plan.summary.polynomials(extra),
-                      workspace<Real>(plan.stage), workspace<Real>(plan.polynomials)});
-  });
-  moments_to_matrix(exec, plan, op, extra, weights, result, derivatives);
-  deliver(exec, plan, result, matrix);
+  integrate_stages<Real>(exec, plan, op, {values}, weights, result, derivatives, nullptr);
+  deliver(exec, plan.sharing == Sharing::own_blocks ? Ranks() : plan.ranks, result, matrix);
   if (derivatives != nullptr) {
     sum_over_ranks(exec, plan.ranks, derivatives->gradient);
     sum_over_ranks(exec, plan.ranks, derivatives->virial);
@@ -72,5 +126,16 @@ template void run_integrate(const ExecutionSpace&, const Plan&, const AnyView<co
 template void run_integrate(const ExecutionSpace&, const Plan&, const AnyView<const float*>&,
                             const AnyView<const float*>&, const AnyView<float*>&,
                             const Derivatives*, Func);
+
+void integrate_arrays(const ExecutionSpace& exec, const Plan& handle,
+                      const GridArrays<const double>& potential, const double* density,
+                      double* matrix, const Derivatives* derivatives, Func func,
+                      Transfers* transfers) {
+  const Kokkos::Profiling::ScopedRegion region("tercet::grid::integrate");
+  PlanData& plan = state_of(handle);
+  const WorkspaceLock lock(exec, plan.mutex);
+  integrate_stages(exec, plan, operator_of(func), potential, density, matrix, derivatives,
+                   transfers);
+}
 
 } // namespace tercet::grid::detail

@@ -97,65 +97,89 @@ struct Clear {
   KOKKOS_FUNCTION void operator()(Index i) const { values[i] = 0; }
 };
 
-/// M(m, n) = sum over the block's tasks of sum_ab c_ma h_ab c_nb. A GPU thread owns one entry, and
-/// a CPU thread a whole block.
+/// M(m, n) = sum over the block's tasks of sum_ab c_ma h_ab c_nb. On a GPU, one lane or a few own
+/// an entry. A CPU thread owns a whole block.
 template <class Real>
-struct PairsToMatrix {
+struct PairsToMatrix : LightWarpKernel {
+  static constexpr int chunk_size = 1;
+
   PairTables tables;
   const double* pair_matrices;
-  Real* matrix;        ///< Zero beforehand.
-  int items_per_block; ///< 1 on a CPU.
+  Real* matrix;
+  int first_block;
+  int warps_per_block; ///< 1 on a CPU.
+  int lanes_per_entry; ///< A power of two.
 
-  /// Calls add(m, n, value) for each contribution to some rows and columns of a block.
-  template <class Add>
-  KOKKOS_FORCEINLINE_FUNCTION void contract(const BlockRecord& block, Interval rows,
-                                            Interval columns, const Add& add) const {
-    for (int task = block.first_pair; task < block.end_pair; ++task) {
-      const PairRecord& pair = tables.pairs[task];
-      const ShellRecord& left = tables.shells[pair.swapped ? pair.shell_b : pair.shell_a];
-      const ShellRecord& right = tables.shells[pair.swapped ? pair.shell_a : pair.shell_b];
-      const int left_stride = pair.swapped ? cartesian_count(right.l) : 1;
-      const int right_stride = pair.swapped ? 1 : cartesian_count(left.l);
-      const int* left_starts = tables.term_starts + left.by_function;
-      const int* right_starts = tables.term_starts + right.by_function;
-      const Term* first_m = tables.terms + left_starts[rows.first];
-      const Term* end_m = tables.terms + left_starts[rows.last + 1];
-      const Term* end_n = tables.terms + right_starts[columns.last + 1];
-      for (const Term* n = tables.terms + right_starts[columns.first]; n < end_n; ++n) {
-        const double* h = pair_matrices + pair.cartesian_offset + n->monomial * right_stride;
-        const double weight = n->coefficient;
-        for (const Term* m = first_m; m < end_m; ++m) {
-          add(m->function, n->function, weight * m->coefficient * h[m->monomial * left_stride]);
-        }
+  /// Calls add(m, n, value) for each contribution of a task. terms_of(shell, 0) chooses the terms
+  /// of the rows, and terms_of(shell, 1) those of the columns, as a range of term_starts.
+  template <class TermsOf, class Add>
+  KOKKOS_FORCEINLINE_FUNCTION void contract(int task, const TermsOf& terms_of,
+                                            const Add& add) const {
+    const PairRecord& pair = tables.pairs[task];
+    const ShellRecord& left = tables.shells[pair.swapped ? pair.shell_b : pair.shell_a];
+    const ShellRecord& right = tables.shells[pair.swapped ? pair.shell_a : pair.shell_b];
+    const int left_stride = pair.swapped ? cartesian_count(right.l) : 1;
+    const int right_stride = pair.swapped ? 1 : cartesian_count(left.l);
+    const Interval rows = terms_of(left, 0);
+    const Interval columns = terms_of(right, 1);
+    const Term* first_m = tables.terms + tables.term_starts[rows.first];
+    const Term* end_m = tables.terms + tables.term_starts[rows.last + 1];
+    const Term* end_n = tables.terms + tables.term_starts[columns.last + 1];
+    for (const Term* n = tables.terms + tables.term_starts[columns.first]; n < end_n; ++n) {
+      const double* h = pair_matrices + pair.cartesian_offset + n->monomial * right_stride;
+      const double weight = n->coefficient;
+      for (const Term* m = first_m; m < end_m; ++m) {
+        add(m->function, n->function, weight * m->coefficient * h[m->monomial * left_stride]);
       }
     }
   }
 
-  KOKKOS_FUNCTION void operator()(Index item) const {
-    const BlockRecord block = tables.blocks[item / items_per_block];
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
+    const BlockRecord block = tables.blocks[first_block + item / warps_per_block];
+    const int size = block.rows * block.columns;
     Real* entries = matrix + block.offset;
     if constexpr (Processor::has_warps) {
-      const auto entry = static_cast<int>(item % items_per_block);
-      if (entry < block.rows * block.columns) {
-        const int m = entry % block.rows;
-        const int n = entry / block.rows;
-        double sum = 0;
-        contract(block, {m, m}, {n, n}, [&](int, int, double value) { sum += value; });
+      const int per_warp = warp_width / lanes_per_entry;
+      const int entry =
+          static_cast<int>(item % warps_per_block) * per_warp + Warp::lane() % per_warp;
+      const int helper = Warp::lane() / per_warp;
+      double sum = 0;
+      if (entry < size) {
+        const auto of_entry = [m = entry % block.rows,
+                               n = entry / block.rows](const ShellRecord& shell, int side) {
+          const int start = shell.by_function + (side == 0 ? m : n);
+          return Interval{start, start};
+        };
+        for (int task = block.first_pair + helper; task < block.end_pair; task += lanes_per_entry) {
+          contract(task, of_entry, [&](int, int, double value) { sum += value; });
+        }
+      }
+      for (int distance = per_warp; distance < warp_width; distance *= 2) {
+        sum += Warp::shuffle(sum, Warp::lane() ^ distance);
+      }
+      if (entry < size && helper == 0) {
         entries[entry] = static_cast<Real>(sum);
       }
     } else {
-      contract(block, {0, block.rows - 1}, {0, block.columns - 1}, [&](int m, int n, double value) {
-        entries[m + block.rows * n] += static_cast<Real>(value);
-      });
+      for (int entry = 0; entry < size; ++entry) {
+        entries[entry] = 0;
+      }
+      // By monomial, consecutive terms go to different entries, so no addition waits for the last.
+      const auto all = [](const ShellRecord& shell, int /*side*/) {
+        return Interval{shell.by_monomial, shell.by_monomial + cartesian_count(shell.l) - 1};
+      };
+      for (int task = block.first_pair; task < block.end_pair; ++task) {
+        contract(task, all, [&](int m, int n, double value) {
+          entries[m + block.rows * n] += static_cast<Real>(value);
+        });
+      }
     }
   }
 };
 
 /// Sums the tasks' derivatives in three steps: by block, by atom, and the virial over all atoms.
-struct SumDerivatives {
-  struct ByBlock {};
-  struct ByAtom {};
-  struct Virial {};
+/// A warp owns the sums of a block, of an atom or of the system, and its lanes share their terms.
+struct DerivativeSums : LightWarpKernel {
   static constexpr int per_atom = 3 + 9;
 
   const BlockRecord* blocks;
@@ -167,37 +191,61 @@ struct SumDerivatives {
   double* gradient;
   double* virial;
 
-  KOKKOS_FUNCTION void operator()(ByBlock /*step*/, Index item) const {
-    const BlockRecord& block = blocks[item / derivative_count];
-    double* values = of_tasks + item % derivative_count;
-    double sum = 0;
-    for (Index task = block.first_pair; task < block.end_pair; ++task) {
-      sum += values[task * derivative_count];
+  /// Calls store(c, the sum of term(i, c) over i from `first` to before `end`) for each c < Count.
+  /// All terms are read before the first sum is stored.
+  template <int Count, class TermAt, class Store>
+  KOKKOS_FORCEINLINE_FUNCTION static void sum(int first, int end, const TermAt& term,
+                                              const Store& store) {
+    double sums[Count]{};
+    for (int i = first + Warp::lane(); i < end; i += warp_width) {
+      TERCET_GPU_UNROLL
+      for (int c = 0; c < Count; ++c) {
+        sums[c] += term(i, c);
+      }
     }
+    Warp::sync();
+    TERCET_GPU_UNROLL
+    for (int c = 0; c < Count; ++c) {
+      if (const double total = Warp::sum_every<1>(sums[c]); Warp::lane() == 0) {
+        store(c, total);
+      }
+    }
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double& of_task(int task, int c) const {
+    return of_tasks[Index{task} * derivative_count + c];
+  }
+};
+
+struct SumByBlock : DerivativeSums {
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
+    const BlockRecord& block = blocks[item];
     if (block.first_pair < block.end_pair) {
-      values[Index{block.first_pair} * derivative_count] = sum;
+      sum<derivative_count>(
+          block.first_pair, block.end_pair, [&](int task, int c) { return of_task(task, c); },
+          [&](int c, double total) { of_task(block.first_pair, c) = total; });
     }
   }
+};
 
-  KOKKOS_FUNCTION void operator()(ByAtom /*step*/, Index item) const {
-    const Index atom = item / per_atom;
-    const auto c = static_cast<int>(item % per_atom);
-    double sum = 0;
-    for (int i = atom_starts[atom]; i < atom_starts[atom + 1]; ++i) {
+struct SumByAtom : DerivativeSums {
+  KOKKOS_FUNCTION void operator()(Index atom, Scratch& /*scratch*/) const {
+    const auto term = [&](int i, int c) {
       const int side = atom_blocks[i] % 2;
-      const double* values =
-          of_tasks + Index{blocks[atom_blocks[i] / 2].first_pair} * derivative_count;
-      sum += c < 3 ? values[3 * side + c] : side == 0 ? values[3 + c] : 0;
-    }
-    (c < 3 ? gradient[3 * atom + c] : atom_virials[9 * atom + c - 3]) = sum;
+      const int task = blocks[atom_blocks[i] / 2].first_pair;
+      return c < 3 ? of_task(task, 3 * side + c) : side == 0 ? of_task(task, 3 + c) : 0;
+    };
+    sum<per_atom>(atom_starts[atom], atom_starts[atom + 1], term, [&](int c, double total) {
+      (c < 3 ? gradient[3 * atom + c] : atom_virials[9 * atom + c - 3]) = total;
+    });
   }
+};
 
-  KOKKOS_FUNCTION void operator()(Virial /*step*/, Index c) const {
-    double sum = 0;
-    for (Index atom = 0; atom < atoms; ++atom) {
-      sum += atom_virials[9 * atom + c];
-    }
-    virial[c] = sum;
+struct SumVirial : DerivativeSums {
+  KOKKOS_FUNCTION void operator()(Index /*item*/, Scratch& /*scratch*/) const {
+    sum<9>(
+        0, atoms, [&](int atom, int c) { return atom_virials[Index{9} * atom + c]; },
+        [&](int c, double total) { virial[c] = total; });
   }
 };
 

@@ -8,80 +8,112 @@ namespace {
 
 void sum_derivatives(const ExecutionSpace& exec, const PlanData& plan, double* of_tasks,
                      const Derivatives& out) {
-  using Sum = SumDerivatives;
   const auto atoms = static_cast<Index>(plan.summary.functions_per_atom.size());
   const auto blocks = static_cast<Index>(plan.summary.blocks.size());
-  const Sum sum{plan.tables.blocks.data(),
-                plan.tables.atom_starts.data(),
-                plan.tables.atom_blocks.data(),
-                static_cast<int>(atoms),
-                of_tasks,
-                of_tasks + plan.summary.tasks * derivative_count,
-                out.gradient.data(),
-                out.virial.data()};
-  Kokkos::parallel_for("tercet::grid::integrate::sum_blocks",
-                       RangePolicy<Sum::ByBlock>(exec, 0, blocks * derivative_count), sum);
-  Kokkos::parallel_for("tercet::grid::integrate::sum_atoms",
-                       RangePolicy<Sum::ByAtom>(exec, 0, atoms * Sum::per_atom), sum);
-  Kokkos::parallel_for("tercet::grid::integrate::sum_virial",
-                       RangePolicy<Sum::Virial>(exec, 0, static_cast<Index>(out.virial.size())),
-                       sum);
+  const DerivativeSums sums{{},
+                            plan.tables.blocks.data(),
+                            plan.tables.atom_starts.data(),
+                            plan.tables.atom_blocks.data(),
+                            static_cast<int>(atoms),
+                            of_tasks,
+                            of_tasks + plan.summary.tasks * derivative_count,
+                            out.gradient.data(),
+                            out.virial.data()};
+  for_each_warp("tercet::grid::integrate::sum_blocks", exec, blocks, SumByBlock{sums});
+  for_each_warp("tercet::grid::integrate::sum_atoms", exec, atoms, SumByAtom{sums});
+  for_each_warp("tercet::grid::integrate::sum_virial", exec, out.virial.empty() ? 0 : 1,
+                SumVirial{sums});
+}
+
+template <class F>
+void for_each_piece(const Summary& summary, const Transfers* transfers, const F& f) {
+  if (transfers == nullptr) {
+    return f(summary.whole_matrix());
+  }
+  std::ranges::for_each(summary.pieces, f);
+}
+
+/// GPU: how many lanes share the tasks of one entry. More than one help where blocks are few.
+int lanes_per_entry(const Summary& summary) {
+  constexpr Index enough_threads = 1 << 19;
+  const Index per_block = summary.tasks / std::max<Index>(1, std::ssize(summary.blocks));
+  int lanes = 1;
+  while (lanes < warp_width && 8 * lanes < per_block &&
+         lanes * summary.matrix_size < enough_threads) {
+    lanes *= 2;
+  }
+  return lanes;
 }
 
 } // namespace
 
 template <class Real>
 void matrix_to_polynomials(const ExecutionSpace& exec, const PlanData& plan, const Operator& op,
-                           const Real* matrix) {
+                           const Real* matrix, Transfers* transfers) {
   const MatrixToPolynomials<Real> kernel{PairTables(plan.tables), op,
                                          plan.summary.polynomials(op.raise), matrix,
                                          workspace<Real>(plan.polynomials)};
-  for_each_pair("tercet::grid::collocate::polynomials", exec, plan,
-                kernel.scratch_size(plan.summary.largest_l), kernel);
+  for_each_piece(plan.summary, transfers, [&](const MatrixPiece& piece) {
+    if (transfers != nullptr) {
+      transfers->fetch_matrix(piece.first_entry, piece.end_entry);
+    }
+    for_each_pair("tercet::grid::collocate::polynomials", exec, plan, piece,
+                  kernel.scratch_size(plan.summary.largest_l), kernel);
+  });
 }
 
 template <class Real>
 void moments_to_matrix(const ExecutionSpace& exec, const PlanData& plan, const Operator& op,
-                       int extra, const Real* density, Real* matrix,
-                       const Derivatives* derivatives) {
+                       const PolynomialLayout& layout, const Real* density, Real* matrix,
+                       const Derivatives* derivatives, Transfers* transfers) {
   const Summary& summary = plan.summary;
   const PairTables tables(plan.tables);
-  double* pair_matrices = plan.stage.data();
+  double* pair_matrices = plan.boxes.data();
   double* task_derivatives = pair_matrices + summary.cartesian_size;
   const MomentsToPairs<Real> kernel{tables,
                                     op,
-                                    summary.polynomials(extra),
+                                    layout,
                                     workspace<Real>(plan.polynomials),
                                     pair_matrices,
                                     derivatives != nullptr ? density : nullptr,
                                     derivatives != nullptr && !derivatives->virial.empty(),
                                     task_derivatives};
-  for_each_pair("tercet::grid::integrate::pairs", exec, plan,
-                kernel.scratch_size(summary.largest_l), kernel);
-
-  Kokkos::parallel_for("tercet::grid::integrate::clear",
-                       RangePolicy<>(exec, 0, summary.matrix_size), Clear<Real>{matrix});
-  const int items_per_block =
-      Processor::has_warps ? std::max(1, ceil_div(summary.largest_block, warp_width)) * warp_width
-                           : 1;
-  using Schedule =
-      Kokkos::Schedule<std::conditional_t<Processor::has_warps, Kokkos::Static, Kokkos::Dynamic>>;
-  Kokkos::parallel_for(
-      "tercet::grid::integrate::contract",
-      RangePolicy<Schedule>(exec, 0, static_cast<Index>(summary.blocks.size()) * items_per_block),
-      PairsToMatrix<Real>{tables, pair_matrices, matrix, items_per_block});
+  if (summary.has_gaps) {
+    Kokkos::parallel_for("tercet::grid::integrate::clear",
+                         RangePolicy<>(exec, 0, summary.matrix_size), Clear<Real>{matrix});
+  }
+  if (transfers != nullptr && derivatives != nullptr) {
+    transfers->fetch_matrix(0, summary.matrix_size); // The grid side is still running.
+  }
+  const int lanes = lanes_per_entry(summary);
+  const int warps_per_block =
+      Processor::has_warps ? std::max(1, ceil_div(summary.largest_block, warp_width / lanes)) : 1;
+  for_each_piece(summary, transfers, [&](const MatrixPiece& piece) {
+    for_each_pair("tercet::grid::integrate::pairs", exec, plan, piece,
+                  kernel.scratch_size(summary.largest_l), kernel);
+    for_each_warp(
+        "tercet::grid::integrate::contract", exec,
+        Index{piece.end_block - piece.first_block} * warps_per_block,
+        PairsToMatrix<Real>{
+            {}, tables, pair_matrices, matrix, piece.first_block, warps_per_block, lanes});
+    if (transfers != nullptr) {
+      transfers->send_matrix(piece.first_entry, piece.end_entry);
+    }
+  });
   if (derivatives != nullptr) {
     sum_derivatives(exec, plan, task_derivatives, *derivatives);
   }
 }
 
 template void matrix_to_polynomials(const ExecutionSpace&, const PlanData&, const Operator&,
-                                    const double*);
+                                    const double*, Transfers*);
 template void matrix_to_polynomials(const ExecutionSpace&, const PlanData&, const Operator&,
-                                    const float*);
-template void moments_to_matrix(const ExecutionSpace&, const PlanData&, const Operator&, int,
-                                const double*, double*, const Derivatives*);
-template void moments_to_matrix(const ExecutionSpace&, const PlanData&, const Operator&, int,
-                                const float*, float*, const Derivatives*);
+                                    const float*, Transfers*);
+template void moments_to_matrix(const ExecutionSpace&, const PlanData&, const Operator&,
+                                const PolynomialLayout&, const double*, double*, const Derivatives*,
+                                Transfers*);
+template void moments_to_matrix(const ExecutionSpace&, const PlanData&, const Operator&,
+                                const PolynomialLayout&, const float*, float*, const Derivatives*,
+                                Transfers*);
 
 } // namespace tercet::grid::detail

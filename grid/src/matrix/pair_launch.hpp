@@ -50,15 +50,15 @@ KOKKOS_FORCEINLINE_FUNCTION Sums<Count> sum_over(const Loop& loop, int count, co
 template <class Kernel>
 struct PairLauncher {
   Kernel kernel;
-  Index tasks;
+  Index first_task, end_task;
   Index scratch_size; ///< Doubles per task.
   Index slots;        ///< Tasks in flight.
   double* spill;      ///< The slots' memory, or null for the team's scratch.
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
     constexpr Index run = 64;
-    for (Index first = slot * run; first < tasks; first += slots * run) {
-      for (Index task = first; task < first + run && task < tasks; ++task) {
+    for (Index first = first_task + slot * run; first < end_task; first += slots * run) {
+      for (Index task = first; task < first + run && task < end_task; ++task) {
         kernel(SerialLoop{}, task, spill + slot * scratch_size);
       }
     }
@@ -70,22 +70,24 @@ struct PairLauncher {
         spill != nullptr
             ? spill + slot * scratch_size
             : static_cast<double*>(team.thread_scratch(0).get_shmem(scratch_size * sizeof(double)));
-    for (Index task = slot; task < tasks; task += slots) {
+    for (Index task = first_task + slot; task < end_task; task += slots) {
       kernel(VectorLoop{team}, task, scratch);
     }
   }
 };
 
-/// Calls kernel(loop, task, scratch), where `scratch` holds `scratch_size` doubles.
+/// Calls kernel(loop, task, scratch) for the tasks of a piece, where `scratch` holds `scratch_size`
+/// doubles.
 template <class Kernel>
 void for_each_pair(const std::string& label, const ExecutionSpace& exec, const PlanData& plan,
-                   Index scratch_size, const Kernel& kernel) {
-  const Index tasks = plan.summary.tasks;
+                   const MatrixPiece& piece, Index scratch_size, const Kernel& kernel) {
+  const Index tasks = piece.end_pair - piece.first_pair;
   if (tasks == 0) {
     return;
   }
   const Index spill_slots = static_cast<Index>(plan.pair_scratch.size()) / scratch_size;
-  PairLauncher<Kernel> launcher{kernel, tasks, scratch_size, spill_slots, plan.pair_scratch.data()};
+  PairLauncher<Kernel> launcher{kernel,       piece.first_pair, piece.end_pair,
+                                scratch_size, spill_slots,      plan.pair_scratch.data()};
   if constexpr (Processor::has_warps) {
     // Small tasks share a warp. Every backend grants this much scratch, the host's too.
     constexpr int team_threads = 64;

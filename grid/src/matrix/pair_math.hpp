@@ -80,8 +80,9 @@ KOKKOS_FORCEINLINE_FUNCTION void decontract(const Loop& loop, const PairTables& 
   const int stride_b = product.pair.swapped ? 1 : block.rows;
   const int* starts_a = tables.term_starts + product.a.by_monomial;
   const int* starts_b = tables.term_starts + product.b.by_monomial;
-  const Term* first_a = tables.terms + starts_a[0];
-  const Term* end_a = tables.terms + starts_a[p.rows()];
+  // By function, consecutive terms go to different entries, so no addition waits for the last.
+  const Term* first_a = tables.terms + tables.term_starts[product.a.by_function];
+  const Term* end_a = first_a + (starts_a[p.rows()] - starts_a[0]);
   p.clear(loop);
   loop(p.columns(), [&](int b) {
     double* column = p.column(b);

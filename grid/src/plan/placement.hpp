@@ -71,15 +71,14 @@ struct Extremes {
 class Placer {
 public:
   Extremes<int> covered[3], centres[3], reaches[3];
-  Index tiles_reached =
-      0; ///< GPU: the sum over tasks of the tiles that their bounds touch, on average.
 
   Placer() = default;
 
   Placer(const Level& level, bool orthorhombic)
       : level_(level), planes_(planes_per_length(level.inverse_step)), orthorhombic_(orthorhombic),
         stores_points_(level.size() > 0),
-        smallest_step_(std::min({level.step[0][0], level.step[1][1], level.step[2][2]})) {
+        smallest_step_(std::min({level.step[0][0], level.step[1][1], level.step[2][2]})),
+        z_step2_(dot(level.step[2], level.step[2])), inverse_z_step_(1 / Kokkos::sqrt(z_step2_)) {
     for (int d = 0; d < 3; ++d) {
       for (int e = 0; e < 3; ++e) {
         largest_entry_ = std::max(largest_entry_, Kokkos::fabs(level.step[d][e]));
@@ -87,8 +86,8 @@ public:
     }
   }
 
-  /// Fills in the geometry, with `centre` as a local index. False if the task touches no point or
-  /// has a fault.
+  /// Fills in the geometry, with `centre` as a local index, and converts the exponent from bohr.
+  /// False if the task touches no point or has a fault.
   KOKKOS_FUNCTION bool place(const Task& task, const Vec3& centre, Gaussian& gaussian,
                              Fault& fault) {
     if (2 * task.radius < largest_entry_ || !stores_points_) {
@@ -125,11 +124,8 @@ public:
       centres[d].include(gaussian.centre[d], gaussian.centre[d]);
       reaches[d].include(0, gaussian.reach[d]);
     }
-    if constexpr (Processor::has_warps) {
-      Kokkos::atomic_add(&tiles_reached, Index{touched[0].size() + tile_x} *
-                                             (touched[1].size() + tile_y) *
-                                             (touched[2].size() + tile_z) / tile_size);
-    }
+    gaussian.radius *= inverse_z_step_;
+    gaussian.exponent *= z_step2_;
     return true;
   }
 
@@ -147,6 +143,8 @@ private:
   bool stores_points_ = false;
   double smallest_step_ = 0;
   double largest_entry_ = 0;
+  double z_step2_ = 0;
+  double inverse_z_step_ = 0;
 };
 
 } // namespace tercet::grid::detail

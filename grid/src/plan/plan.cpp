@@ -14,7 +14,7 @@ namespace tercet::grid {
 namespace detail {
 namespace {
 
-Index stage_size(const Summary& summary) {
+Index boxes_size(const Summary& summary) {
   const auto atoms = static_cast<Index>(summary.functions_per_atom.size());
   return std::max(summary.box_size,
                   summary.cartesian_size + summary.tasks * derivative_count + 9 * atoms);
@@ -51,7 +51,7 @@ Index order_of(const Summary& summary) {
 void load_list(const ExecutionSpace& exec, const TaskList& list, PlanData& data) {
   const WorkspaceLock lock(exec, data.mutex);
   HostTables& host = data.host_tables;
-  Summary summary = tabulate(exec, list, data.sorter, host, data.polynomials);
+  Summary summary = tabulate(exec, list, data);
 
   // All that can fail comes before the plan changes.
   DeviceMemory memory = data;
@@ -59,17 +59,24 @@ void load_list(const ExecutionSpace& exec, const TaskList& list, PlanData& data)
     reserve(exec, name, std::ssize(values), view);
   });
   reserve(exec, "gaussians", summary.tasks, memory.tables.gaussians);
-  reserve(exec, "probes", Processor::has_warps ? summary.tasks : 0, memory.tables.probes);
+  reserve(exec, "listed", summary.listed, memory.tables.listed);
   reserve(exec, "pairs", summary.tasks, memory.tables.pairs);
-  reserve(exec, "polynomials", summary.polynomial_room, memory.polynomials);
-  reserve(exec, "stage", stage_size(summary), memory.stage);
+  reserve(exec, "polynomials", summary.polynomials(max_extra_degree).size(), memory.polynomials);
+  reserve(exec, "partials", summary.partial_size, memory.partials);
+  reserve(exec, "boxes", boxes_size(summary), memory.boxes);
   reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
+  if (data.sharing == Sharing::own_blocks) {
+    require_same_on_all_ranks(data.ranks, list);
+  }
   data.tasks_of_all_ranks = static_cast<Index>(data.ranks.sum(static_cast<double>(summary.tasks)));
 
   for_each_table(host, memory.tables, [&](const char*, const auto& values, const auto& view) {
     upload(exec, values, view);
   });
   data.sorter.file(exec, summary.tasks, memory.tables);
+  if constexpr (Processor::has_warps) {
+    data.tile_lists.file(exec, data.sorter, memory.tables);
+  }
   lock.fence(exec, "tercet::grid::plan::upload");
   static_cast<DeviceMemory&>(data) = memory;
   data.summary = std::move(summary);
@@ -83,9 +90,11 @@ Plan::Plan(const ExecutionSpace& exec, const TaskList& list) {
   update(exec, list);
 }
 
-Plan::Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list)
+Plan::Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list, Sharing sharing)
     : state_(std::make_shared<detail::PlanData>()) {
+  detail::require_enumerator("sharing", sharing, Sharing::own_blocks, "by_cost or own_blocks");
   state_->ranks = ranks;
+  state_->sharing = sharing;
   update(exec, list);
 }
 
@@ -103,7 +112,13 @@ void Plan::update(const ExecutionSpace& exec, const TaskList& list) {
   if (ranks.size() == 1) {
     return load_list(exec, list, *state_);
   }
-  ranks.together([&] { load_list(exec, share_of(list, ranks.rank(), ranks.size()), *state_); });
+  ranks.together([&] {
+    if (state_->sharing == Sharing::own_blocks) {
+      load_list(exec, list, *state_);
+    } else {
+      load_list(exec, share_of(list, ranks.rank(), ranks.size()), *state_);
+    }
+  });
 }
 
 const Ranks& Plan::ranks() const {
@@ -143,10 +158,11 @@ Index Plan::task_count() const {
 
 Index Plan::bytes() const {
   const detail::PlanData& data = detail::state_of(*this);
-  Index bytes = data.sorter.bytes() +
-                detail::bytes_of(data.polynomials, data.stage, data.pair_scratch,
-                                 data.tables.gaussians, data.tables.probes, data.tables.pairs,
-                                 data.packed_grids, data.packed_matrix, data.packed_density);
+  Index bytes =
+      data.sorter.bytes() + data.tile_lists.bytes() +
+      detail::bytes_of(data.polynomials, data.boxes, data.pair_scratch, data.tables.gaussians,
+                       data.tables.listed, data.partials, data.tables.pairs, data.packed_grids,
+                       data.packed_matrix, data.packed_density);
   detail::for_each_table(
       data.host_tables, data.tables,
       [&](const char*, const auto&, const auto& view) { bytes += detail::bytes_of(view); });

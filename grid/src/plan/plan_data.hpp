@@ -1,10 +1,12 @@
 #pragma once
 
+#include "collocate/gpu_lists.hpp"
 #include "plan/task_sorter.hpp"
 
 #include <tercet/core/detail/exchange.hpp>
 #include <tercet/core/detail/strided.hpp>
 #include <tercet/core/detail/workspace_lock.hpp>
+#include <tercet/grid/detail/host_calls.hpp>
 #include <tercet/grid/plan.hpp>
 
 namespace tercet::grid::detail {
@@ -12,24 +14,37 @@ namespace tercet::grid::detail {
 /// Views may be longer than the summary says, since an update keeps them.
 struct DeviceMemory {
   DeviceTables tables;
-  /// Each task's coefficients or moments, then the partial sums. Also the sort's workspace.
+  /// Each task's coefficients or moments. Also the sort's workspace.
   View<double*> polynomials;
+  View<double*> partials; ///< GPU: the partial sums of tiles, or the partial moments.
   /// The boxes; once they are integrated, the tasks' pair matrices and derivatives.
-  View<double*> stage;
+  View<double*> boxes;
   View<double*> pair_scratch; ///< For the tasks in flight that scratch memory cannot hold.
 };
 
 struct PlanData : DeviceMemory {
   Summary summary;
   Ranks ranks;
+  Sharing sharing = Sharing::by_cost;
   Index tasks_of_all_ranks = 0;
   // Kept so that an update touches no new memory.
   HostTables host_tables;
   TaskSorter sorter;
+  TileLists tile_lists;
   WorkspaceMutex mutex;
   /// Stand in for a call's grids, matrix and density if the caller's have gaps; empty until then.
   View<double*> packed_grids, packed_matrix, packed_density;
 };
+
+/// Checks the list, overwrites the host tables, and leaves the sorter and the lists ready to file
+/// the tasks. All that a call uses stays as it is, except for the workspace.
+Summary tabulate(const ExecutionSpace& exec, const TaskList& list, PlanData& plan);
+
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real* grid_of(const GridArrays<Real>& grids, int number,
+                                          const LevelRecord& level) {
+  return grids.each != nullptr ? grids.each[number] : grids.all + level.grid_offset;
+}
 
 /// Workspace is sized for double, and also serves float.
 template <class Real>
@@ -53,13 +68,13 @@ Real* without_gaps(const ExecutionSpace& exec, const AnyView<Real*>& given, View
   return packed.data();
 }
 
-/// Completes an output that was written at the address of without_gaps: sums it over the ranks, and
+/// Completes an output that was written at the address of without_gaps: sums it over `ranks`, and
 /// copies it to the caller's memory if it is not there.
 template <class Real>
-void deliver(const ExecutionSpace& exec, const PlanData& plan, Real* written,
+void deliver(const ExecutionSpace& exec, const Ranks& ranks, Real* written,
              const AnyView<Real*>& given) {
   const View<Real*> packed(written, given.size());
-  sum_over_ranks(exec, plan.ranks, packed);
+  sum_over_ranks(exec, ranks, packed);
   if (written != given.data()) {
     copy_elements<Real>(exec, packed, given);
   }

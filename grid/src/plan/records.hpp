@@ -2,8 +2,10 @@
 
 // What the kernels know of a task list.
 //
-// A level's box is the block of grid points that its tasks can reach, without periodic wrapping.
-// Kernels work in the box; folding and unfolding carry values between it and the stored grid.
+// A level's box is a scratch copy of its grid, in the layout that the kernels want. Folding and
+// unfolding carry values between the two. On a GPU the box holds all points that the tasks can
+// reach, without periodic wrapping. On a CPU it wraps as the grid does, and a level with little
+// work has none: the kernels then work in place.
 
 #include "gaussian/traits.hpp"
 
@@ -17,64 +19,107 @@ namespace tercet::grid::detail {
 /// grid steps a, b and c.
 struct Shear {
   double along_x, along_y, xx, xy, yy;
-  double unit, inverse_unit; ///< |c|^2 and its inverse.
 };
 
-/// The box is stored in strips along x. Within a strip, a GPU has y next, so that a warp's register
-/// block is contiguous. A CPU has z next, so that a thread's column is.
-inline constexpr bool box_has_y_inside = Processor::coalesces_accesses;
+/// The period of an axis that does not repeat.
+inline constexpr int no_period = 1 << 30;
+
+/// Where a GPU stores a point of a box. Within a bar, y runs fastest, then x, then z.
+KOKKOS_FORCEINLINE_FUNCTION Index index_in_bars(int x, int y, int z, int extent_y, int extent_z) {
+  constexpr unsigned edge = bar_edge;
+  const auto i = static_cast<unsigned>(x);
+  const auto j = static_cast<unsigned>(y);
+  const Index bar = Index{i / edge} * (static_cast<unsigned>(extent_y) / edge) + j / edge;
+  return (bar * extent_z + z) * (bar_edge * bar_edge) + (i % edge * edge + j % edge);
+}
 
 struct LevelRecord {
   Int3 points, local_points, border;
-  Int3 origin;     ///< The local index of the box's first point.
-  Int3 extent;     ///< Of the box, in points; whole tiles.
+  Int3 origin;     ///< The local index of the box's first point; 0 on a CPU.
+  Int3 extent;     ///< Of the box, in whole tiles; of the grid, if in_place.
+  Int3 period;     ///< `points`, or no_period. A CPU's box may repeat a short axis x several times.
   Int3 bin_origin; ///< The box index of the first bin's corner.
-  Int3 bins;
-  Int3 reach; ///< The largest of its tasks'.
-  bool periodic;
-  bool diagonal; ///< The steps lie along x, y and z.
+  Int3 bins;       ///< Tasks are sorted into cubic bins by their centres.
+  Int3 reach;      ///< The largest of its tasks'.
+  int bin_shift;   ///< A bin's edge is 2 to this power.
+  bool diagonal;   ///< The steps lie along x, y and z.
+  bool in_place;   ///< CPU: there is no box.
+  int stage;       ///< A GPU takes the levels in two stages, so that copies can overlap kernels.
   int first_bin;
   int end_gaussian; ///< One past its last Gaussian.
   Index grid_offset, box_offset, transform_offset;
-  Vec3 spacing; ///< The steps' lengths.
   Shear shear;
+  // These are in the length of a step along z.
   float metric[3][3]; ///< The steps' scalar products.
-  float planes_per_bohr[3];
+  float inverse_metric_diagonal[3];
+  float planes_per_length[3];
+  float tile_diagonal; ///< The longest.
 
-  /// On a CPU, twice an odd number, so that the rows of a register block fall into different cache
-  /// sets.
+  /// CPU: how many indices along an axis hold a point of their own.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int stored(int axis) const {
+    return period[axis] != no_period && local_points[axis] >= points[axis] ? period[axis]
+                                                                           : local_points[axis];
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Interval stored_indices(int axis) const {
+    return {0, stored(axis) - 1};
+  }
+
+  /// A CPU stores its box in strips along x, within which z runs fastest, so that a column is
+  /// contiguous. It pads z to twice an odd number, so that neighbouring columns fall into different
+  /// cache sets.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int stored_planes() const {
     return Processor::relies_on_caches ? (extent[2] + 1) / 4 * 4 + 2 : extent[2];
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index box_size() const {
-    return Index{extent[0]} * extent[1] * stored_planes();
+    return in_place ? 0 : Index{extent[0]} * extent[1] * stored_planes();
   }
 
-  template <class Real>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row_stride() const {
-    return strip<Real> * (box_has_y_inside ? 1 : stored_planes());
-  }
-
-  template <class Real>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int plane_stride() const {
-    return strip<Real> * (box_has_y_inside ? extent[1] : 1);
-  }
-
-  template <class Real>
+  /// GPU: where a point lies among all boxes.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index box_index(int x, int y, int z) const {
-    constexpr unsigned width = strip<Real>;
-    const auto column = static_cast<unsigned>(x);
-    return box_offset + Index{column - column % width} * extent[1] * stored_planes() +
-           Index{y} * row_stride<Real>() + Index{z} * plane_stride<Real>() + column % width;
+    return box_offset + index_in_bars(x, y, z, extent[1], extent[2]);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_count() const {
+    return bins[0] * bins[1] * bins[2];
+  }
+};
+
+inline constexpr int stage_count = 2;
+
+/// The classes of tasks that occur in a list. Tasks of one class have the same shape and degree.
+/// True spheres come first, and each shape by falling degree.
+struct Classes {
+  static constexpr int degrees = max_product_degree + 1;
+
+  int count = 0;
+  int first_stepped = 0;
+  Kokkos::Array<std::uint8_t, 2 * degrees> degree{};
+  Kokkos::Array<std::uint8_t, 2 * degrees> numbers{}; ///< By degree; those of stepped spheres last.
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int number_of(bool stepped, int its_degree) const {
+    return numbers[(stepped ? degrees : 0) + its_degree];
+  }
+
+  /// The classes of one shape that have these degrees.
+  [[nodiscard]] Interval within(bool stepped, Interval wanted) const {
+    Interval found = stepped ? Interval{first_stepped, count - 1} : Interval{0, first_stepped - 1};
+    while (!found.empty() && !wanted.contains(degree[found.first])) {
+      ++found.first;
+    }
+    while (!found.empty() && !wanted.contains(degree[found.last])) {
+      --found.last;
+    }
+    return found;
   }
 };
 
 /// A task as the grid sees it: exp(-exponent |r - P|^2) times a polynomial in grid steps from P.
-/// Sorted by level and bin.
+/// Sorted by level, on a GPU then by class, and by bin.
 struct alignas(16) Gaussian {
   double fraction[3]; ///< The grid coordinates of P, less `centre`.
-  double exponent;
+  double exponent;    ///< Here, and in `radius`, lengths count the level's steps along z.
   double radius;
   int centre[3];         ///< The box index at or below P.
   int slot;              ///< Its number among the listed tasks of its degree.
@@ -95,30 +140,46 @@ struct alignas(16) Gaussian {
   }
 };
 
-/// The part of a Gaussian that decides whether it touches a tile.
+/// GPU: the part of a Gaussian by which the plan lists and groups it.
 struct alignas(16) Probe {
   int centre[3];
-  float radius; ///< Rounded up generously.
+  float radius; ///< As in Gaussian.
+};
+
+/// GPU: a cube of tiles that share one list of Gaussians. It is a single tile unless the lists
+/// would then take too much memory.
+struct Region {
+  Int3 corner; ///< In the box.
+  int level;
 };
 
 /// One warp's share of a tile. A tile with many Gaussians is split among `count` warps, each of
-/// which takes every `count`-th batch of candidates from `number` on, and keeps a partial sum.
-struct TilePart {
+/// which takes every `count`-th batch of its list from `number` on, and keeps a partial sum.
+struct alignas(16) TilePart {
   Int3 corner; ///< In the box.
-  int level;
+  int level, region;
   int number, count;
   int partial; ///< The tile's parts after the first go to the partial sums from this one on.
+};
 
-  /// With `factor` times fewer partial sums. Only every `factor`-th part remains.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION TilePart coarsened(int factor) const {
-    return {corner, level, number / factor, ceil_div(count, factor), partial / factor};
+/// One warp's share of a group of tasks in integrate: every `count`-th strip from `number` on.
+struct alignas(16) GroupSlice {
+  int first, tasks; ///< Among the Gaussians.
+  int level;
+  int number, count;
+  Index partial; ///< Where the moments of the group's later slices begin.
+
+  /// Where a task's moments from one of the later slices begin.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index partial_of(int slice, int task,
+                                                             int degree) const {
+    return partial + (Index{slice - 1} * tasks + task) * cartesian_count(degree);
   }
 };
 
-/// One CPU thread's share of a box: a rectangle in x and y, through all planes along z.
+/// One CPU thread's share of a level: a rectangle in x and y, through all planes along z.
 struct Pencil {
   int level;
-  Interval x, y; ///< Whole tiles.
+  Interval x, y; ///< They begin with a tile.
 };
 
 /// One non-zero contraction coefficient of a primitive shell.
@@ -154,6 +215,13 @@ struct BlockRecord {
   Index offset;
   int rows, columns;
   int first_pair, end_pair;
+};
+
+/// Consecutive blocks and their tasks, which hold a stretch of a matrix that no other block does.
+struct MatrixPiece {
+  int first_block, end_block;
+  Index first_pair, end_pair;
+  Index first_entry, end_entry;
 };
 
 /// Where the tasks' polynomials lie when each has `extra` degrees more than la + lb.

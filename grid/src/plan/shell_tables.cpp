@@ -2,26 +2,34 @@
 
 #include "plan/tables.hpp"
 
-#include <algorithm>
+#include <numeric>
+#include <span>
 
 namespace tercet::grid::detail {
 namespace {
 
 /// Appends the terms ordered by `key`, which is below `keys`. Returns where their starts begin.
-int append_sorted(std::vector<Term> terms, int Term::*key, int keys, HostTables& tables) {
-  std::ranges::stable_sort(terms, {}, key);
+int append_sorted(const std::vector<Term>& terms, int Term::*key, int keys, HostTables& tables) {
   const auto first = static_cast<int>(tables.term_starts.size());
-  for (int k = 0; k <= keys; ++k) {
-    const auto before = std::ranges::lower_bound(terms, k, {}, key) - terms.begin();
-    tables.term_starts.push_back(static_cast<int>(std::ssize(tables.terms) + before));
+  // Each entry is first the end of its terms, and moves down to their start as they are filed.
+  tables.term_starts.resize(first + keys + 1);
+  const auto starts = std::span(tables.term_starts).subspan(first);
+  starts[0] = static_cast<int>(tables.terms.size());
+  for (const Term& term : terms) {
+    ++starts[term.*key];
   }
-  tables.terms.insert(tables.terms.end(), terms.begin(), terms.end());
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  tables.terms.resize(starts.back());
+  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
+    tables.terms[--starts[*term.*key]] = *term;
+  }
   return first;
 }
 
 std::vector<Term> terms_of(const ShellSet& set, std::size_t exponent, int first_function) {
   const int monomials = cartesian_count(set.l_max);
   std::vector<Term> terms;
+  terms.reserve(static_cast<std::size_t>(set.function_count) * monomials);
   for (int f = 0; f < set.function_count; ++f) {
     for (int m = cartesian_count(set.l_min - 1); m < monomials; ++m) {
       const double value = set.coefficients[(f * set.exponents.size() + exponent) * monomials + m];

@@ -15,11 +15,14 @@ namespace tercet::grid::detail {
 template <template <class> class Array>
 struct Tables {
   Array<LevelRecord> levels;
-  Array<double> transforms; ///< Per level, from Cartesian monomials to monomials in grid steps.
-  Array<int> bin_starts;
-  Array<Pencil> pencils;       ///< CPU.
-  Array<TilePart> parts;       ///< GPU: the busiest first.
-  Array<TilePart> split_tiles; ///< GPU: the first part of each tile that has several.
+  Array<double> transforms;     ///< Per level, from Cartesian monomials to monomials in grid steps.
+  Array<int> bin_starts;        ///< By level, on a GPU then by class, and by z, y and x.
+  Array<Pencil> pencils;        ///< CPU.
+  Array<Index> list_starts;     ///< GPU: into `listed`, by region and class.
+  Array<TilePart> parts;        ///< GPU: by stage, the busiest first.
+  Array<TilePart> split_tiles;  ///< GPU: the first part of each tile that has several, by stage.
+  Array<GroupSlice> slices;     ///< GPU: by stage and class, the busiest first.
+  Array<GroupSlice> cut_groups; ///< GPU: the first slice of each group that has several.
   Array<ShellRecord> shells;
   Array<Term> terms;
   Array<int> term_starts;
@@ -35,8 +38,11 @@ void for_each_table(A& a, B& b, const F& f) {
   f("transforms", a.transforms, b.transforms);
   f("bin_starts", a.bin_starts, b.bin_starts);
   f("pencils", a.pencils, b.pencils);
+  f("list_starts", a.list_starts, b.list_starts);
   f("parts", a.parts, b.parts);
   f("split_tiles", a.split_tiles, b.split_tiles);
+  f("slices", a.slices, b.slices);
+  f("cut_groups", a.cut_groups, b.cut_groups);
   f("shells", a.shells, b.shells);
   f("terms", a.terms, b.terms);
   f("term_starts", a.term_starts, b.term_starts);
@@ -56,7 +62,7 @@ using DeviceArray = View<T*>;
 /// With those that have an entry for each task.
 struct DeviceTables : Tables<DeviceArray> {
   View<Gaussian*> gaussians;
-  View<Probe*> probes; ///< GPU: one for each Gaussian.
+  View<int*> listed; ///< GPU: the Gaussians that may touch each region.
   View<PairRecord*> pairs;
 };
 
@@ -67,10 +73,14 @@ struct Summary {
   std::vector<Block> blocks;
   std::vector<int> functions_per_atom;
   std::array<int, max_product_degree + 1> tasks_of_degree{};
-  std::array<std::array<bool, max_product_degree + 1>, 2> occurs{}; ///< [stepped][degree]
-  Index tasks = 0, pencils = 0, parts = 0, split_tiles = 0, partial_sums = 0;
+  Classes classes;
+  Index tasks = 0, pencils = 0, listed = 0, cut_groups = 0;
+  std::array<Index, stage_count + 1> part_starts{}, split_tile_starts{}; ///< By stage.
+  std::vector<Index> slice_starts;                                       ///< By stage and class.
   Index matrix_size = 0, grid_size = 0, box_size = 0, cartesian_size = 0;
-  Index polynomial_room = 0; ///< Doubles for the polynomials and, behind them, the partial sums.
+  Index partial_size = 0; ///< Doubles for the partial sums of tiles or the partial moments.
+  std::vector<MatrixPiece> pieces;
+  bool has_gaps = false; ///< A matrix has entries outside its blocks.
   int largest_block = 0;
   int largest_l = 0;
 
@@ -82,15 +92,8 @@ struct Summary {
     return layout;
   }
 
-  /// Whether a task of this shape has a degree that, raised by `extra`, lies in the band.
-  template <class Band>
-  [[nodiscard]] bool has_tasks_in(bool stepped, int extra) const {
-    for (int degree = 0; degree <= max_product_degree; ++degree) {
-      if (occurs[stepped ? 1 : 0][degree] && Band::contains(degree + extra)) {
-        return true;
-      }
-    }
-    return false;
+  [[nodiscard]] MatrixPiece whole_matrix() const {
+    return {0, static_cast<int>(blocks.size()), 0, tasks, 0, matrix_size};
   }
 };
 
@@ -100,10 +103,13 @@ void tabulate_shells(const std::vector<Basis>& kinds, HostTables& tables);
 /// The part of a level's record that does not depend on tasks; appends its transforms.
 LevelRecord describe_level(const Level& level, int degree, std::vector<double>& transforms);
 
-/// Fills parts and split_tiles from the levels and bin_starts. Returns the partial sums needed.
-Index split_tiles(const std::vector<Placer>& placers, Index wanted_parts, HostTables& tables);
+/// GPU: fills slices and cut_groups from the levels and bin_starts, and their part of the summary.
+void group_tasks(const std::vector<Probe>& probes, Summary& summary, HostTables& tables);
 
-/// Fills pencils from the levels and each task's Gaussian, with about equal work in each.
+/// CPU: chooses each level's box, or none, from the volume that its tasks' bounds have in all.
+void choose_cpu_box(double volume, LevelRecord& level);
+
+/// CPU: fills pencils from the levels and each task's Gaussian, with about equal work in each.
 void cut_pencils(int threads, const std::vector<Task>& tasks, const Gaussian* placed,
                  HostTables& tables);
 
@@ -113,30 +119,15 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr int transform_start(int degree) {
   return degree * (degree + 1) * (degree + 2) * (3 * degree * degree + 6 * degree + 1) / 60;
 }
 
-/// The bin of a box index along one axis; the outer bins take all that lies beyond.
+/// The bin of a centre along one axis.
 KOKKOS_FORCEINLINE_FUNCTION int bin_of(const LevelRecord& level, int axis, int index) {
-  const int bin = (index - level.bin_origin[axis]) / bin_edge;
-  return bin < 0 ? 0 : bin < level.bins[axis] ? bin : level.bins[axis] - 1;
+  return (index - level.bin_origin[axis]) >> level.bin_shift;
 }
 
-/// The bins whose tasks can reach some box indices, along one axis.
-KOKKOS_FORCEINLINE_FUNCTION Interval bins_near(const LevelRecord& level, int axis,
-                                               Interval indices) {
-  return {bin_of(level, axis, indices.first - level.reach[axis] - 1),
-          bin_of(level, axis, indices.last + level.reach[axis])};
-}
-
-KOKKOS_FORCEINLINE_FUNCTION Interval bins_near_tile(const LevelRecord& level, int axis,
-                                                    const Int3& corner) {
-  return bins_near(level, axis, {corner[axis], corner[axis] + tile_edge(axis) - 1});
-}
-
-/// The Gaussians in the bins `x` of one row of bins.
-KOKKOS_FORCEINLINE_FUNCTION Interval gaussians_in_row(const LevelRecord& level,
-                                                      const int* bin_starts, Interval x, int y,
-                                                      int z) {
-  const int* row = bin_starts + level.first_bin + (z * level.bins[1] + y) * level.bins[0];
-  return {row[x.first], row[x.last + 1] - 1};
+/// The box indices that the tasks of a bin can reach, along one axis.
+KOKKOS_FORCEINLINE_FUNCTION Interval reach_of_bin(const LevelRecord& level, int axis, int bin) {
+  const int first = level.bin_origin[axis] + (bin << level.bin_shift);
+  return {first - level.reach[axis], first + (1 << level.bin_shift) + level.reach[axis]};
 }
 
 } // namespace tercet::grid::detail

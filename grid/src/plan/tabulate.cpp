@@ -1,7 +1,7 @@
 // Lays out a plan around its sorted tasks: by block for the matrix side, and by level and bin for
 // the grid side.
 
-#include "plan/task_sorter.hpp"
+#include "plan/plan_data.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -23,14 +23,17 @@ void size_matrix(Index given_size, Summary& summary) {
     std::ranges::sort(used, {}, &Block::offset);
   }
   Index end = 0;
+  Index entries = 0;
   for (const Block* block : used) {
     require(block->offset >= end, "block_offsets[", block - summary.blocks.data(),
             "]: expected at least ", end, ", where another block ends, got ", block->offset);
     end = block->offset + Index{block->rows} * block->columns;
+    entries += end - block->offset;
   }
   require(given_size == 0 || given_size >= end, "matrix_size: expected at least ", end,
           ", where the last block ends, got ", given_size);
   summary.matrix_size = std::max(given_size, end);
+  summary.has_gaps = entries < summary.matrix_size;
 }
 
 void list_blocks_by_atom(const Summary& summary, HostTables& tables) {
@@ -76,103 +79,162 @@ void lay_out_blocks(const std::vector<int>& starts, const Summary& summary, Host
   list_blocks_by_atom(summary, tables);
 }
 
+/// Cuts a large matrix into a few pieces, so that one can be copied while kernels work on another.
+/// Nothing overlaps the last, so they shrink: each takes a third of what is left.
+void cut_matrix(const HostTables& tables, Summary& summary) {
+  constexpr Index least_entries = 1 << 18;
+  constexpr Index share = 3;
+  summary.pieces.assign(1, summary.whole_matrix());
+  if (!std::ranges::is_sorted(tables.blocks, {}, &BlockRecord::offset)) {
+    return;
+  }
+  Index end = 0;
+  for (int b = 0; b < std::ssize(tables.blocks); ++b) {
+    const BlockRecord& block = tables.blocks[b];
+    if (MatrixPiece& last = summary.pieces.back();
+        block.rows > 0 && last.end_entry - end >= least_entries &&
+        end - last.first_entry >=
+            std::max(least_entries, (last.end_entry - last.first_entry) / share)) {
+      const MatrixPiece rest{b,   last.end_block, block.first_pair, last.end_pair,
+                             end, last.end_entry};
+      last = {last.first_block, b, last.first_pair, block.first_pair, last.first_entry, end};
+      summary.pieces.push_back(rest);
+    }
+    end = block.rows * block.columns > 0 ? block.offset + block.rows * block.columns : end;
+  }
+}
+
 void count_classes(const std::vector<int>& starts, Summary& summary) {
   summary.tasks = starts.back();
-  for (int number = 0; number < TaskClass::count; ++number) {
-    if (const int count = starts[number + 1] - starts[number]; count > 0) {
-      const auto [degree, stepped, la] = TaskClass::of(number);
-      summary.tasks_of_degree[degree] += count;
-      summary.occurs[stepped ? 1 : 0][degree] = true;
-      summary.largest_l = std::max({summary.largest_l, la, degree - la});
-      summary.cartesian_size += count * pair_size(la, degree - la);
+  Classes& classes = summary.classes;
+  for (const bool stepped : {false, true}) {
+    classes.first_stepped = classes.count;
+    for (int degree = max_product_degree; degree >= 0; --degree) {
+      int tasks = 0;
+      for (int la = 0; la <= max_angular_momentum; ++la) {
+        const int number = ShellPairing{degree, stepped, la}.number();
+        if (const int count = starts[number + 1] - starts[number]; count > 0) {
+          tasks += count;
+          summary.largest_l = std::max({summary.largest_l, la, degree - la});
+          summary.cartesian_size += count * pair_size(la, degree - la);
+        }
+      }
+      if (tasks > 0) {
+        summary.tasks_of_degree[degree] += tasks;
+        classes.numbers[(stepped ? Classes::degrees : 0) + degree] = classes.count;
+        classes.degree[classes.count++] = degree;
+      }
     }
   }
 }
 
-/// Gives the record a box and bins that hold all placed tasks.
+/// Gives the record a GPU's box, which holds all placed tasks.
 void enclose(const Placer& placer, std::size_t number, LevelRecord& record) {
   double size = 1;
   for (int d = 0; d < 3 && !placer.covered[0].empty(); ++d) {
     const Interval covered{placer.covered[d].lowest, placer.covered[d].highest};
     record.origin[d] = covered.first;
     record.extent[d] = ceil_div(covered.size(), tile_edge(d)) * tile_edge(d);
-    record.reach[d] = placer.reaches[d].highest;
-    // Centres beyond the box share its outer bins.
-    const auto in_box = [&](int local) {
-      return std::clamp(local, covered.first, covered.last) - covered.first;
-    };
-    record.bin_origin[d] = in_box(placer.centres[d].lowest);
-    record.bins[d] = (in_box(placer.centres[d].highest) - record.bin_origin[d]) / bin_edge + 1;
     size *= record.extent[d];
   }
   require(size <= max_points_per_level, "levels[", number, "]: expected tasks that span at most ",
           max_points_per_level, " points, got ", size);
 }
 
-int bin_count(const LevelRecord& level) {
-  return level.bins[0] * level.bins[1] * level.bins[2];
+/// Gives the record bins that hold all centres. They have an edge of 8, or more if there would be
+/// more bins than tasks.
+void choose_bins(const Placer& placer, Index tasks, LevelRecord& record) {
+  for (record.bin_shift = 3; !placer.covered[0].empty(); ++record.bin_shift) {
+    double count = 1;
+    for (int d = 0; d < 3; ++d) {
+      record.reach[d] = placer.reaches[d].highest;
+      record.bin_origin[d] = placer.centres[d].lowest - record.origin[d];
+      record.bins[d] = bin_of(record, d, placer.centres[d].highest - record.origin[d]) + 1;
+      count *= record.bins[d];
+    }
+    if (count <= static_cast<double>(tasks)) {
+      return;
+    }
+  }
+}
+
+/// CPU: for each level, the points within its tasks' bounds.
+std::vector<double> volumes_of(const TaskList& list, const Gaussian* placed) {
+  std::vector<double> volumes(list.levels.size());
+  for (std::size_t t = 0; t < list.tasks.size(); ++t) {
+    if (const Gaussian& g = placed[t]; g.slot != Gaussian::no_slot) {
+      volumes[list.tasks[t].level] += 8.0 * (g.reach[0] + 1) * (g.reach[1] + 1) * (g.reach[2] + 1);
+    }
+  }
+  return volumes;
 }
 
 /// Returns the number of bins.
-int lay_out_levels(const std::vector<Placer>& placers, Summary& summary, HostTables& tables) {
+int lay_out_levels(const TaskList& list, const TaskSorter& sorter, Summary& summary,
+                   HostTables& tables) {
   tables.levels.clear();
   tables.transforms.clear();
+  const auto volumes =
+      Processor::has_warps ? std::vector<double>() : volumes_of(list, sorter.placed());
+  // The largest level has the first stage to itself, if copying it takes longer than a launch.
+  const auto largest = std::ranges::max_element(list.levels, {}, &Level::size);
+  constexpr Index least_staged = 1 << 18;
   Index bins = 0;
-  for (std::size_t l = 0; l < summary.levels.size(); ++l) {
-    LevelRecord record = describe_level(summary.levels[l], 2 * summary.largest_l + max_extra_degree,
-                                        tables.transforms);
-    enclose(placers[l], l, record);
+  for (std::size_t l = 0; l < list.levels.size(); ++l) {
+    const Level& level = list.levels[l];
+    const Placer& placer = sorter.placers()[l];
+    const int degree = placer.covered[0].empty() ? 0 : 2 * summary.largest_l + max_extra_degree;
+    LevelRecord record = describe_level(level, degree, tables.transforms);
+    if constexpr (Processor::has_warps) {
+      enclose(placer, l, record);
+    } else {
+      choose_cpu_box(volumes[l], record);
+    }
+    choose_bins(placer, summary.tasks, record);
+    record.stage =
+        Processor::has_warps && &level == &*largest && level.size() >= least_staged ? 0 : 1;
     record.first_bin = static_cast<int>(bins);
     record.grid_offset = summary.grid_size;
     record.box_offset = summary.box_size;
-    bins += bin_count(record);
-    summary.grid_size += summary.levels[l].size();
+    bins += Index{record.bin_count()} * (Processor::has_warps ? summary.classes.count : 1);
+    summary.grid_size += level.size();
     summary.box_size += record.box_size();
-    require(std::max(bins, summary.box_size / 512) < std::numeric_limits<int>::max() / 2,
+    require(std::max(16 * bins, summary.box_size / 512) < std::numeric_limits<int>::max() / 2,
             "levels: too many points in all");
     tables.levels.push_back(record);
   }
   return static_cast<int>(bins);
 }
 
-/// Partial sums take the room that the density's polynomials leave. Funcs of higher degree leave
-/// less, and make do with fewer parts.
-void lay_out_tiles(const std::vector<Placer>& placers, Summary& summary, HostTables& tables) {
-  const Index least = ceil_div<Index>(summary.polynomials(0).size(), tile_size);
-  const Index most = ceil_div<Index>(summary.polynomial_room, tile_size);
-  summary.partial_sums = split_tiles(placers, std::clamp<Index>(most - least, 6144, 16384), tables);
-  summary.polynomial_room =
-      tile_size * std::max(least + summary.partial_sums, most + 1 + summary.partial_sums / 16);
-}
-
 } // namespace
 
-Summary tabulate(const ExecutionSpace& exec, const TaskList& list, TaskSorter& sorter,
-                 HostTables& tables, View<double*>& borrowed) {
+Summary tabulate(const ExecutionSpace& exec, const TaskList& list, PlanData& plan) {
+  HostTables& tables = plan.host_tables;
+  TaskSorter& sorter = plan.sorter;
   check_all_but_tasks(list);
   tabulate_shells(list.kinds, tables);
-  sorter.place(exec, list, tables, borrowed);
+  sorter.place(exec, list, tables, plan.polynomials);
 
   Summary summary;
   summary.levels = list.levels;
   describe_blocks(list, sorter, summary);
-  count_classes(sorter.group_by_class(exec), summary);
+  count_classes(sorter.group_by_pairing(exec), summary);
   lay_out_blocks(sorter.group_by_block(exec), summary, tables);
-  const int bins = lay_out_levels(sorter.placers(), summary, tables);
-  tables.bin_starts = sorter.group_by_bin(exec, tables.levels, bins);
-  for (LevelRecord& level : tables.levels) {
-    level.end_gaussian = tables.bin_starts[level.first_bin + bin_count(level)];
+  cut_matrix(tables, summary);
+  const int bins = lay_out_levels(list, sorter, summary, tables);
+  tables.bin_starts = sorter.group_by_bin(exec, tables.levels, summary.classes, bins);
+  for (std::size_t l = 0; l < tables.levels.size(); ++l) {
+    tables.levels[l].end_gaussian =
+        tables.bin_starts[l + 1 < tables.levels.size() ? tables.levels[l + 1].first_bin : bins];
   }
 
-  summary.polynomial_room = summary.polynomials(max_extra_degree).size();
-  if (Processor::has_warps) {
-    lay_out_tiles(sorter.placers(), summary, tables);
+  if constexpr (Processor::has_warps) {
+    plan.tile_lists.lay_out(exec, sorter, summary, tables);
+    group_tasks(sorter.probes().values, summary, tables);
   } else {
     cut_pencils(exec.concurrency(), list.tasks, sorter.placed(), tables);
   }
   summary.pencils = std::ssize(tables.pencils);
-  summary.parts = std::ssize(tables.parts);
-  summary.split_tiles = std::ssize(tables.split_tiles);
   summary.level_records = tables.levels;
   return summary;
 }

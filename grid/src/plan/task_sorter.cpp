@@ -5,6 +5,10 @@
 namespace tercet::grid::detail {
 namespace {
 
+/// A CPU takes the tasks of a bin by radius, so that each finds the points of the last in its
+/// cache.
+constexpr int radius_bits = tuned({.gpu = 0, .cpu = 4});
+
 constexpr Index per_row_atom = Index{1} << 32;
 
 KOKKOS_FORCEINLINE_FUNCTION Index atom_pair(const Task& task) {
@@ -46,15 +50,34 @@ void refuse_mixed_block(const std::vector<Task>& tasks, int block) {
   }
 }
 
+/// Calls kernel(Step{}, i) for each i below `count`. A host's threads would take longer to start
+/// and to stop than one thread takes for a short loop.
+template <class Step, class Kernel>
+void for_each_index(const char* label, const ExecutionSpace& exec, Index count,
+                    const Kernel& kernel) {
+  constexpr Index short_loop = 2048;
+  if constexpr (!has_device) {
+    if (count <= short_loop) {
+      for (Index i = 0; i < count; ++i) {
+        kernel(Step{}, i);
+      }
+      return;
+    }
+  }
+  Kokkos::parallel_for(label, RangePolicy<Step>(exec, 0, count), kernel);
+}
+
 } // namespace
 
 struct TaskSorter::Kernels {
   struct Place {};
-  struct ByClass {};
+  struct ByPairing {};
   struct ByBlock {};
+  struct WithinBin {};
   struct ByBin {};
   struct FindStarts {};
   struct GiveSlots {};
+  struct FileProbes {};
   struct FileGaussians {};
   struct FilePairs {};
   using value_type = Index;
@@ -70,11 +93,14 @@ struct TaskSorter::Kernels {
   Verdict* verdict;
   Gaussian* placed;
   int* starts;
+  Classes classes;
 
   // What differs between launches.
   bool explain = false; ///< Place: only one task runs, and writes its fault.
   int groups = 0;       ///< The key of the tasks that touch no point.
+  int low_bits = 0;     ///< FindStarts: those of a key that only order a group.
   unsigned* keys = nullptr;
+  const int* previous = nullptr;
   int* order = nullptr;
   Gaussian* gaussians = nullptr;
   Probe* probes = nullptr;
@@ -105,8 +131,8 @@ struct TaskSorter::Kernels {
   }
 
   KOKKOS_FUNCTION void operator()(Place /*step*/, Index t) const {
-    const Task task = tasks[t];
-    Gaussian gaussian{};
+    const Task& task = tasks[t];
+    Gaussian& gaussian = placed[t] = {};
     gaussian.slot = Gaussian::no_slot;
     Fault fault;
     if (is_sound(task, fault)) {
@@ -122,7 +148,6 @@ struct TaskSorter::Kernels {
         gaussian.slot = 0;
       }
     }
-    placed[t] = gaussian;
     if (explain) {
       verdict->fault = fault;
     } else if (fault.kind != Fault::Kind::none) {
@@ -131,14 +156,15 @@ struct TaskSorter::Kernels {
   }
 
   template <class KeyOf>
-  KOKKOS_FORCEINLINE_FUNCTION void enter(Index t, const KeyOf& key_of) const {
-    keys[t] = placed[t].slot == Gaussian::no_slot ? groups : key_of(tasks[t], placed[t]);
-    order[t] = static_cast<int>(t);
+  KOKKOS_FORCEINLINE_FUNCTION void enter(Index i, const KeyOf& key_of) const {
+    const int t = previous != nullptr ? previous[i] : static_cast<int>(i);
+    keys[i] = placed[t].slot == Gaussian::no_slot ? groups : key_of(tasks[t], placed[t]);
+    order[i] = t;
   }
 
-  KOKKOS_FUNCTION void operator()(ByClass /*step*/, Index t) const {
+  KOKKOS_FUNCTION void operator()(ByPairing /*step*/, Index t) const {
     enter(t, [&](const Task& task, const Gaussian& gaussian) {
-      return TaskClass{gaussian.degree, gaussian.stepped(), shells[shell_of(task.a)].l}.number();
+      return ShellPairing{gaussian.degree, gaussian.stepped(), shells[shell_of(task.a)].l}.number();
     });
   }
 
@@ -146,31 +172,61 @@ struct TaskSorter::Kernels {
     enter(t, [](const Task& task, const Gaussian& /*gaussian*/) { return task.block; });
   }
 
-  KOKKOS_FUNCTION void operator()(ByBin /*step*/, Index t) const {
-    enter(t, [&](const Task& task, Gaussian& gaussian) {
+  /// By radius, and then along a Morton curve. The radii rise and fall in turn from bin to bin, so
+  /// that a group of tasks may span two.
+  KOKKOS_FUNCTION void operator()(WithinBin /*step*/, Index t) const {
+    enter(t, [&](const Task& task, const Gaussian& gaussian) {
       const LevelRecord& level = levels[task.level];
-      int bin = 0;
-      for (int d = 2; d >= 0; --d) {
-        gaussian.centre[d] -= level.origin[d];
-        bin = bin * level.bins[d] + bin_of(level, d, gaussian.centre[d]);
+      const int reach = gaussian.reach[2];
+      int key = Kokkos::min(reach, Kokkos::min(28 + reach / 8, 62));
+      key = bin_of(level, 0, gaussian.centre[0] - level.origin[0]) % 2 == 0 ? key : 62 - key;
+      for (int bit = level.bin_shift - 1; bit >= level.bin_shift - 3; --bit) {
+        for (int d = 2; d >= 0; --d) {
+          key = 2 * key + ((gaussian.centre[d] - level.origin[d] - level.bin_origin[d]) >> bit & 1);
+        }
       }
-      return level.first_bin + bin;
+      return key;
+    });
+  }
+
+  KOKKOS_FUNCTION void operator()(ByBin /*step*/, Index t) const {
+    enter(t, [&](const Task& task, const Gaussian& gaussian) {
+      const LevelRecord& level = levels[task.level];
+      int bin = Processor::has_warps ? classes.number_of(gaussian.stepped(), gaussian.degree) : 0;
+      for (int d = 2; d >= 0; --d) {
+        bin = bin * level.bins[d] + bin_of(level, d, gaussian.centre[d] - level.origin[d]);
+      }
+      return (level.first_bin + bin) << radius_bits |
+             Kokkos::min<int>(gaussian.reach[2], (1 << radius_bits) - 1);
     });
   }
 
   KOKKOS_FUNCTION void operator()(FindStarts /*step*/, Index group) const {
-    starts[group] = static_cast<int>(lower_bound(keys, count, static_cast<unsigned>(group)));
+    starts[group] =
+        static_cast<int>(lower_bound(keys, count, static_cast<unsigned>(group) << low_bits));
   }
 
   KOKKOS_FUNCTION void operator()(GiveSlots /*step*/, Index i) const {
-    placed[order[i]].slot = static_cast<int>(i) - starts[keys[i] - keys[i] % TaskClass::per_degree];
+    placed[order[i]].slot =
+        static_cast<int>(i) - starts[keys[i] - keys[i] % ShellPairing::per_degree];
+  }
+
+  /// The Gaussian at a place in `order`, with its centre as a box index.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Gaussian in_box(Index i) const {
+    Gaussian gaussian = placed[order[i]];
+    for (int d = 0; Processor::has_warps && d < 3; ++d) {
+      gaussian.centre[d] -= levels[tasks[order[i]].level].origin[d];
+    }
+    return gaussian;
+  }
+
+  KOKKOS_FUNCTION void operator()(FileProbes /*step*/, Index i) const {
+    const Gaussian g = in_box(i);
+    probes[i] = {{g.centre[0], g.centre[1], g.centre[2]}, static_cast<float>(g.radius)};
   }
 
   KOKKOS_FUNCTION void operator()(FileGaussians /*step*/, Index i) const {
-    const Gaussian g = gaussians[i] = placed[order[i]];
-    if constexpr (Processor::has_warps) {
-      probes[i] = {{g.centre[0], g.centre[1], g.centre[2]}, static_cast<float>(1.002 * g.radius)};
-    }
+    gaussians[i] = in_box(i);
   }
 
   KOKKOS_FUNCTION void operator()(FilePairs /*step*/, Index i, Index& offset, bool final) const {
@@ -206,7 +262,8 @@ TaskSorter::Kernels TaskSorter::kernels() const {
           block_atoms_.view.data(),
           verdict_.view.data(),
           placed_,
-          starts_.view.data()};
+          starts_.view.data(),
+          classes_};
 }
 
 void TaskSorter::send_all_but_tasks(const ExecutionSpace& exec, const TaskList& list,
@@ -263,15 +320,13 @@ void TaskSorter::place(const ExecutionSpace& exec, const TaskList& list, const H
   }
 
   Kernels kernel = kernels();
-  const auto run = [&](Index first, Index end) {
-    Kokkos::parallel_for("tercet::grid::plan::place", RangePolicy<Kernels::Place>(exec, first, end),
-                         kernel);
-    verdict_.fetch(exec);
-  };
-  run(0, count_);
+  for_each_index<Kernels::Place>("tercet::grid::plan::place", exec, count_, kernel);
+  verdict_.fetch(exec);
   if (const int task = verdict_.values[0].task; task < count_) {
     kernel.explain = true;
-    run(task, task + 1);
+    Kokkos::parallel_for("tercet::grid::plan::explain",
+                         RangePolicy<Kernels::Place>(exec, task, task + 1), kernel);
+    verdict_.fetch(exec);
     refuse(task, verdict_.values[0].fault);
   }
   placers_.fetch(exec);
@@ -292,55 +347,74 @@ std::optional<std::pair<int, int>> TaskSorter::atoms_of(std::size_t block) const
 }
 
 template <class Key>
-std::vector<int> TaskSorter::group(const ExecutionSpace& exec, int groups,
-                                   const View<int*>& order) {
-  starts_.values.resize(groups + 1);
-  reserve(exec, "starts", groups + 1, starts_.view);
+void TaskSorter::sort(const ExecutionSpace& exec, int groups, const int* previous,
+                      const View<int*>& order) {
   Kernels kernel = kernels();
   kernel.groups = groups;
   kernel.keys = sorter_->keys().data();
+  kernel.previous = previous;
   kernel.order = sorter_->values().data();
-  Kokkos::parallel_for("tercet::grid::plan::keys", RangePolicy<Key>(exec, 0, count_), kernel);
+  for_each_index<Key>("tercet::grid::plan::keys", exec, count_, kernel);
   sorter_->sort(exec, count_, static_cast<int>(std::bit_width(static_cast<unsigned>(groups))));
+  copy_values(exec, sorter_->values().data(), count_, order.data());
+}
+
+std::vector<int> TaskSorter::find_starts(const ExecutionSpace& exec, int groups, int low_bits) {
+  starts_.resize(exec, groups + 1);
+  Kernels kernel = kernels();
   kernel.keys = sorter_->keys().data();
-  Kokkos::parallel_for("tercet::grid::plan::starts",
-                       RangePolicy<Kernels::FindStarts>(exec, 0, groups + 1), kernel);
-  Kokkos::deep_copy(exec, View<int*>(order.data(), count_),
-                    View<int*>(sorter_->values().data(), count_));
+  kernel.low_bits = low_bits;
+  for_each_index<Kernels::FindStarts>("tercet::grid::plan::starts", exec, groups + 1, kernel);
   starts_.fetch(exec);
   return starts_.values;
 }
 
-std::vector<int> TaskSorter::group_by_class(const ExecutionSpace& exec) {
+std::vector<int> TaskSorter::group_by_pairing(const ExecutionSpace& exec) {
   // The order is needed only until by_bin_ gets its own.
-  std::vector<int> starts = group<Kernels::ByClass>(exec, TaskClass::count, by_bin_);
+  sort<Kernels::ByPairing>(exec, ShellPairing::count, nullptr, by_bin_);
+  std::vector<int> starts = find_starts(exec, ShellPairing::count);
   Kernels kernel = kernels();
   kernel.keys = sorter_->keys().data();
   kernel.order = by_bin_.data();
-  Kokkos::parallel_for("tercet::grid::plan::slots",
-                       RangePolicy<Kernels::GiveSlots>(exec, 0, starts.back()), kernel);
+  for_each_index<Kernels::GiveSlots>("tercet::grid::plan::slots", exec, starts.back(), kernel);
   return starts;
 }
 
 std::vector<int> TaskSorter::group_by_block(const ExecutionSpace& exec) {
-  return group<Kernels::ByBlock>(exec, static_cast<int>(block_atoms_.values.size()), by_block_);
+  const auto blocks = static_cast<int>(block_atoms_.values.size());
+  sort<Kernels::ByBlock>(exec, blocks, nullptr, by_block_);
+  return find_starts(exec, blocks);
 }
 
 std::vector<int> TaskSorter::group_by_bin(const ExecutionSpace& exec,
-                                          const std::vector<LevelRecord>& levels, int bins) {
+                                          const std::vector<LevelRecord>& levels,
+                                          const Classes& classes, int bins) {
   levels_.values = levels;
   levels_.send(exec);
-  return group<Kernels::ByBin>(exec, bins, by_bin_);
+  classes_ = classes;
+  if constexpr (Processor::has_warps) {
+    sort<Kernels::WithinBin>(exec, 63 << 9, nullptr, by_bin_);
+  }
+  sort<Kernels::ByBin>(exec, bins << radius_bits, Processor::has_warps ? by_bin_.data() : nullptr,
+                       by_bin_);
+  std::vector<int> starts = find_starts(exec, bins, radius_bits);
+  if constexpr (Processor::has_warps) {
+    probes_.resize(exec, starts.back());
+    Kernels kernel = kernels();
+    kernel.order = by_bin_.data();
+    kernel.probes = probes_.view.data();
+    for_each_index<Kernels::FileProbes>("tercet::grid::plan::probes", exec, starts.back(), kernel);
+    probes_.fetch(exec);
+  }
+  return starts;
 }
 
 void TaskSorter::file(const ExecutionSpace& exec, Index count, const DeviceTables& tables) const {
   Kernels kernel = kernels();
   kernel.gaussians = tables.gaussians.data();
-  kernel.probes = tables.probes.data();
   kernel.pairs = tables.pairs.data();
   kernel.order = by_bin_.data();
-  Kokkos::parallel_for("tercet::grid::plan::gaussians",
-                       RangePolicy<Kernels::FileGaussians>(exec, 0, count), kernel);
+  for_each_index<Kernels::FileGaussians>("tercet::grid::plan::gaussians", exec, count, kernel);
   kernel.order = by_block_.data();
   Kokkos::parallel_scan("tercet::grid::plan::pairs",
                         RangePolicy<Kernels::FilePairs>(exec, 0, count), kernel);
@@ -348,7 +422,7 @@ void TaskSorter::file(const ExecutionSpace& exec, Index count, const DeviceTable
 
 Index TaskSorter::bytes() const {
   return (sorter_ ? 2 * bytes_of(sorter_->keys(), sorter_->values()) : 0) +
-         bytes_of(by_block_, by_bin_, sites_.view, block_atoms_.view, starts_.view);
+         bytes_of(by_block_, by_bin_, sites_.view, block_atoms_.view, starts_.view, probes_.view);
 }
 
 } // namespace tercet::grid::detail

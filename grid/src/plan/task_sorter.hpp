@@ -2,6 +2,7 @@
 
 // The part of building a plan whose cost grows with the tasks. It runs in the execution space.
 
+#include "plan/mirrored.hpp"
 #include "plan/tables.hpp"
 
 #include <tercet/core/detail/radix_sort.hpp>
@@ -11,28 +12,8 @@
 
 namespace tercet::grid::detail {
 
-/// Replaces a View that is too short. One that grows gets room to grow a little more.
-template <class T>
-void reserve(const ExecutionSpace& exec, const std::string& name, Index size, View<T*>& view) {
-  if (static_cast<Index>(view.size()) < size) {
-    view = allocate<T*>(exec, "tercet::grid::plan::" + name, size + size / 32);
-  }
-}
-
-/// Starts to copy values into the front of a View that has room for them.
-template <class T>
-void upload(const ExecutionSpace& exec, const std::vector<T>& values, const View<T*>& view) {
-  Kokkos::deep_copy(exec, View<T*>(view.data(), values.size()),
-                    HostSpan<const T>(values.data(), values.size()));
-}
-
-template <class... T>
-Index bytes_of(const View<T*>&... views) {
-  return static_cast<Index>((... + (views.size() * sizeof(T))));
-}
-
-/// Tasks of one class have the same degree, shape and la.
-struct TaskClass {
+/// A class of tasks, and their la.
+struct ShellPairing {
   static constexpr int per_shape = max_angular_momentum + 1;
   static constexpr int per_degree = 2 * per_shape;
   static constexpr int count = (max_product_degree + 1) * per_degree;
@@ -40,10 +21,6 @@ struct TaskClass {
   int degree;
   bool stepped;
   int la;
-
-  static TaskClass of(int number) {
-    return {number / per_degree, number % per_degree >= per_shape, number % per_shape};
-  }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int number() const {
     return degree * per_degree + (stepped ? per_shape : 0) + la;
@@ -66,18 +43,23 @@ public:
   [[nodiscard]] std::optional<std::pair<int, int>> atoms_of(std::size_t block) const;
 
   /// Also gives the tasks their slots.
-  std::vector<int> group_by_class(const ExecutionSpace& exec);
+  std::vector<int> group_by_pairing(const ExecutionSpace& exec);
 
   std::vector<int> group_by_block(const ExecutionSpace& exec);
 
-  /// Also turns the centres into box indices.
+  /// On a GPU, it also orders each bin by radius and position, and fills the probes.
   std::vector<int> group_by_bin(const ExecutionSpace& exec, const std::vector<LevelRecord>& levels,
-                                int bins);
+                                const Classes& classes, int bins);
 
   /// The Gaussians in the order of the list, in the execution space's memory.
   [[nodiscard]] const Gaussian* placed() const { return placed_; }
 
-  /// Fills gaussians, probes and pairs, which have room for the `count` tasks that touch a point.
+  // What group_by_bin leaves. The probes are in the order of the bins.
+  [[nodiscard]] const Mirrored<Probe>& probes() const { return probes_; }
+  [[nodiscard]] const LevelRecord* levels() const { return levels_.view.data(); }
+  [[nodiscard]] const int* bin_starts() const { return starts_.view.data(); }
+
+  /// Fills gaussians and pairs, which have room for the `count` tasks that touch a point.
   void file(const ExecutionSpace& exec, Index count, const DeviceTables& tables) const;
 
   [[nodiscard]] Index bytes() const;
@@ -97,30 +79,15 @@ public:
   };
 
 private:
-  /// A small table on the host and in the execution space.
-  template <class T>
-  struct Mirrored {
-    std::vector<T> values;
-    View<T*> view;
-
-    void send(const ExecutionSpace& exec) {
-      reserve(exec, "sort", std::ssize(values), view);
-      upload(exec, values, view);
-    }
-
-    void fetch(const ExecutionSpace& exec) {
-      Kokkos::deep_copy(exec, HostSpan<T>(values.data(), values.size()),
-                        View<T*>(view.data(), values.size()));
-      exec.fence("tercet::grid::plan::fetch");
-    }
-  };
-
   void send_all_but_tasks(const ExecutionSpace& exec, const TaskList& list,
                           const HostTables& tables);
   [[nodiscard]] Kernels kernels() const;
 
+  /// Sorts by a key up to `groups`. Ties keep the order of `previous`, or that of the list.
   template <class Key>
-  std::vector<int> group(const ExecutionSpace& exec, int groups, const View<int*>& order);
+  void sort(const ExecutionSpace& exec, int groups, const int* previous, const View<int*>& order);
+
+  std::vector<int> find_starts(const ExecutionSpace& exec, int groups, int low_bits = 0);
 
   Index count_ = 0;
   const Task* tasks_ = nullptr; ///< The list's own on a CPU, else a copy.
@@ -135,10 +102,8 @@ private:
   Mirrored<Verdict> verdict_;
   Mirrored<LevelRecord> levels_;
   Mirrored<int> starts_;
+  Mirrored<Probe> probes_;
+  Classes classes_;
 };
-
-/// Checks the list, overwrites all host tables, and leaves the sorter ready to file the tasks.
-Summary tabulate(const ExecutionSpace& exec, const TaskList& list, TaskSorter& sorter,
-                 HostTables& tables, View<double*>& borrowed);
 
 } // namespace tercet::grid::detail

@@ -68,7 +68,7 @@ void check_reach(const Box& box, const TaskList& list) {
     radius = std::max(radius, task.radius);
   }
   const Vec3 planes = planes_per_length(inverse(box.steps));
-  double unfolded = 1; // A periodic plan holds the spheres before it wraps them.
+  double unfolded = 1; // A GPU holds the spheres before it wraps them.
   for (int d = 0; d < 3; ++d) {
     unfolded *= box.shape[d] + 2 * radius * planes[d];
   }

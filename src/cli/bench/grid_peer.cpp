@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 namespace tercet::cli {
 
@@ -27,7 +28,9 @@ GridPeer::GridPeer(const std::string& path, const GridCase& recorded)
   if (auto* choose_device = find<void(int)>("offload_set_chosen_device", false)) {
     choose_device(0);
   }
-  if (auto* initialise = find<void()>("grid_library_init", false)) {
+  static std::set<void*> initialised; // CP2K aborts at a second time.
+  if (auto* initialise = find<void()>("grid_library_init", false);
+      initialise != nullptr && initialised.insert(library_).second) {
     initialise();
   }
   for (const cp2k::BasisArguments& b : case_.basis_arguments) {
@@ -50,6 +53,12 @@ GridPeer::~GridPeer() {
   find<void(void*)>("grid_free_task_list", false)(task_list_);
   for (const void* basis : basis_sets_) {
     find<void(const void*)>("grid_free_basis_set", false)(basis);
+  }
+  auto* free_buffer = find<void(offload_buffer*)>("offload_free_buffer", false);
+  if (free_buffer != nullptr && own_buffers_.empty()) {
+    free_buffer(pab_);
+    free_buffer(hab_);
+    std::ranges::for_each(grids_, free_buffer);
   }
 }
 

@@ -22,6 +22,11 @@ public:
   void load_potential(std::span<const double> potential);
   void integrate(bool tau, bool forces, bool virial);
 
+  /// The result of collocate.
+  [[nodiscard]] std::span<const double> grid(std::size_t level) const {
+    return {grids_[level]->host_buffer, static_cast<std::size_t>(case_.list.levels[level].size())};
+  }
+
   /// The result of integrate.
   [[nodiscard]] std::span<const double> matrix() const {
     return {hab_->host_buffer, case_.density.size()};

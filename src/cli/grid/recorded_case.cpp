@@ -2,7 +2,9 @@
 
 #include <tercet/core/error.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 
 namespace tercet::cli {
@@ -71,6 +73,103 @@ GridCase::GridCase(const io::Npz& file) {
   cp2k::fill_list(list_arguments, list);
   density = file.array("pab_blocks").values<double>({io::any_extent});
   list.matrix_size = std::ssize(density);
+}
+
+namespace {
+
+/// Appends a number or all numbers of a vector or a matrix.
+template <class T, class Value>
+void append(std::vector<T>& values, const Value& value) {
+  if constexpr (std::is_arithmetic_v<Value>) {
+    values.push_back(static_cast<T>(value));
+  } else {
+    for (int d = 0; d < 3; ++d) {
+      append(values, value[d]);
+    }
+  }
+}
+
+/// Keeps an array of what `member` gives for each of the things, plus `first` for CP2K's indices.
+template <class T, class Things, class Member>
+const T* column(std::deque<std::vector<T>>& arrays, const Things& things, const Member& member,
+                T first = 0) {
+  std::vector<T>& values = arrays.emplace_back();
+  for (const auto& thing : things) {
+    append(values, std::invoke(member, thing));
+  }
+  std::ranges::for_each(values, [&](T& value) { value += first; });
+  return values.data();
+}
+
+} // namespace
+
+GridCase::GridCase(grid::TaskList tasks) : list(std::move(tasks)), density(list.matrix_size) {
+  using grid::Level;
+  using grid::Task;
+  for (const grid::Basis& basis : list.kinds) {
+    describe_basis(basis);
+  }
+  const auto of_side = [&](grid::Primitive Task::*side, int grid::Primitive::*index) {
+    return column(
+        integers_, list.tasks, [&](const Task& task) { return task.*side.*index; }, 1);
+  };
+  list_arguments = {list.orthorhombic,
+                    static_cast<int>(list.tasks.size()),
+                    static_cast<int>(list.levels.size()),
+                    static_cast<int>(list.atoms.size()),
+                    static_cast<int>(list.block_offsets.size()),
+                    column(integers_, list.block_offsets, std::identity{}),
+                    column(reals_, list.atoms, &grid::Atom::position),
+                    column(integers_, list.atoms, &grid::Atom::kind, 1),
+                    column(integers_, list.tasks, &Task::level, 1),
+                    of_side(&Task::a, &grid::Primitive::atom),
+                    of_side(&Task::b, &grid::Primitive::atom),
+                    of_side(&Task::a, &grid::Primitive::set),
+                    of_side(&Task::b, &grid::Primitive::set),
+                    of_side(&Task::a, &grid::Primitive::exponent),
+                    of_side(&Task::b, &grid::Primitive::exponent),
+                    column(integers_, list.tasks, &Task::border_mask),
+                    column(integers_, list.tasks, &Task::block, 1),
+                    column(reals_, list.tasks, &Task::radius),
+                    column(reals_, list.tasks, &Task::separation),
+                    column(integers_, list.levels, &Level::points),
+                    column(integers_, list.levels, &Level::local_points),
+                    column(integers_, list.levels, &Level::local_shift),
+                    column(integers_, list.levels, &Level::border),
+                    column(reals_, list.levels, &Level::step),
+                    column(reals_, list.levels, &Level::inverse_step)};
+}
+
+void GridCase::describe_basis(const grid::Basis& basis) {
+  using grid::ShellSet;
+  const auto exponents = [](const ShellSet& set) { return static_cast<int>(set.exponents.size()); };
+  const auto width = [&](const ShellSet& set) {
+    return exponents(set) * grid::cartesian_count(set.l_max);
+  };
+  int maxco = 0;
+  int maxpgf = 0;
+  for (const ShellSet& set : basis) {
+    maxco = std::max(maxco, width(set));
+    maxpgf = std::max(maxpgf, exponents(set));
+  }
+  std::vector<double>& sphi = reals_.emplace_back();
+  std::vector<double>& zet = reals_.emplace_back();
+  std::vector<int>& first_sgf = integers_.emplace_back();
+  int functions = 0;
+  for (const ShellSet& set : basis) {
+    first_sgf.push_back(functions + 1);
+    zet.insert(zet.end(), set.exponents.begin(), set.exponents.end());
+    zet.resize(first_sgf.size() * maxpgf);
+    for (std::ptrdiff_t f = 0; f < set.function_count; ++f) {
+      std::copy_n(set.coefficients.begin() + f * width(set), width(set), std::back_inserter(sphi));
+      sphi.resize(static_cast<std::size_t>(++functions) * maxco);
+    }
+  }
+  basis_arguments.push_back(
+      {static_cast<int>(basis.size()), functions, maxco, maxpgf,
+       column(integers_, basis, &ShellSet::l_min), column(integers_, basis, &ShellSet::l_max),
+       column(integers_, basis, exponents), column(integers_, basis, &ShellSet::function_count),
+       first_sgf.data(), sphi.data(), zet.data()});
 }
 
 std::vector<double> recorded_potential(const std::vector<grid::Level>& levels) {

@@ -11,6 +11,8 @@ namespace tercet::cli {
 class GridCase {
 public:
   explicit GridCase(const io::Npz& file);
+  /// The arguments that CP2K would pass for a list, with a density of zeros.
+  explicit GridCase(grid::TaskList tasks);
   GridCase(const GridCase&) = delete;
   GridCase& operator=(const GridCase&) = delete;
 
@@ -20,6 +22,8 @@ public:
   std::vector<double> density;
 
 private:
+  void describe_basis(const grid::Basis& basis);
+
   std::deque<std::vector<int>> integers_;
   std::deque<std::vector<double>> reals_;
 };

@@ -10,5 +10,5 @@ if(NOT APPLE) # There a library always calls its own functions.
   add_subdirectory(link)
 endif()
 
-tercet_add_test(validation SOURCES validation_test.cpp LIBRARIES tercet_cp2k_adapter)
-target_compile_options(test_validation PRIVATE -O1)
+tercet_add_test(host_plan SOURCES host_plan_test.cpp validation_test.cpp LIBRARIES tercet_cp2k_adapter)
+target_compile_options(test_host_plan PRIVATE -O1)

@@ -15,6 +15,16 @@ std::vector<Func> all_funcs() {
   return funcs;
 }
 
+/// Also makes sure that no shell is empty.
+void set_exponents(TaskList& list, const Values& exponents) {
+  for (Basis& basis : list.kinds) {
+    for (ShellSet& set : basis) {
+      set.exponents = exponents;
+      std::ranges::replace(set.coefficients, 0.0, 0.5);
+    }
+  }
+}
+
 template <class Real = double>
 void compare_with_reference(Random& random, const TaskList& list, Func func, double tolerance) {
   CAPTURE(func);
@@ -93,11 +103,77 @@ TEST_CASE("spheres that wrap several times and span several windows agree with t
   }
   list.levels[list.tasks[0].level] = periodic_level(cell, {5, 6, 7});
   list.tasks[0].radius = 8.5;
-  for (Basis& basis : list.kinds) {
-    for (ShellSet& set : basis) {
-      set.exponents = {0.02, 0.03};
-    }
+  set_exponents(list, {0.02, 0.03});
+  compare_with_reference(random, list, Func::density, 1e-12);
+}
+
+TEST_CASE("spheres far wider than their cell agree with the reference") {
+  // Along its finest axis, the sphere spans 300 steps, which is more than one window.
+  const int finest = GENERATE(0, 1, 2);
+  const int l = GENERATE(0, 1);
+  CAPTURE(finest, l);
+  Random random(61);
+  TaskList list = random_list(random, {.l_least = l, .l_most = l, .tasks = 1});
+  const Int3 points{9, 13, 11};
+  Mat3 cell{};
+  for (int d = 0; d < 3; ++d) {
+    cell[d][d] = points[d] * (d == finest ? 0.03 : d == 2 ? 0.2 : 0.5);
   }
+  list.levels[list.tasks[0].level] = periodic_level(cell, points);
+  list.tasks[0].radius = 4.5;
+  set_exponents(list, {0.1, 0.15});
+  compare_with_reference(random, list, Func::density, 1e-12);
+}
+
+TEST_CASE("a few wide spheres on a large grid agree with the reference") {
+  // A CPU works in place here, and row by row if the planes are a multiple of 4 KiB.
+  const Int3 points = GENERATE(Int3{64, 48, 50}, Int3{128, 16, 45}, Int3{67, 45, 30});
+  const bool periodic = GENERATE(true, false);
+  CAPTURE(points[0], periodic);
+  Random random(62);
+  TaskList list = random_list(random, {.periodic = periodic, .l_most = 0, .tasks = 2});
+  for (Level& level : list.levels) {
+    level = periodic_level(
+        {{{0.1 * points[0], 0, 0}, {0, 0.1 * points[1], 0}, {0, 0, 0.1 * points[2]}}}, points);
+    level.periodic = periodic;
+    level.local_shift = {-5, -9, -12};
+  }
+  set_exponents(list, {0.4, 0.9});
+  for (Task& task : list.tasks) {
+    task.radius = 1.95; // 20 steps pass through many points.
+  }
+  compare_with_reference(random, list, Func::density, 1e-12);
+  compare_with_reference<float>(random, list, Func::density, 2e-5);
+}
+
+TEST_CASE("planes that are stored beyond the period stay empty") {
+  Random random(63);
+  TaskList list = random_list(
+      random, {.orthorhombic = GENERATE(true, false), .l_most = 1, .tasks = GENERATE(3, 300)});
+  for (Level& level : list.levels) {
+    level.local_points = {level.points[0] + 17, level.points[1] + 1, level.points[2] + 2};
+  }
+  compare_with_reference(random, list, Func::density, 1e-12);
+}
+
+TEST_CASE("a stepped sphere keeps CP2K's tolerance on an almost cubic grid") {
+  // The points on the surface of a cubic grid's sphere now lie just within or just beyond it.
+  const double stretch = GENERATE(1e-10, 1.5e-9, 3e-9, 1e-8);
+  const int axis = GENERATE(0, 1, 2);
+  CAPTURE(stretch, axis);
+  Random random(64);
+  TaskList list = random_list(random, {.l_most = 0, .tasks = 1});
+  Mat3 cell{{{6.3, 0, 0}, {0, 6.3, 0}, {0, 0, 6.3}}};
+  cell[axis][axis] *= 1 + stretch;
+  list.levels[list.tasks[0].level] = periodic_level(cell, {21, 21, 21});
+  list.tasks[0].radius = 1.45;
+  compare_with_reference(random, list, Func::density, 1e-12);
+}
+
+TEST_CASE("a Gaussian that is flat within its sphere agrees with the reference") {
+  Random random(65);
+  TaskList list = random_list(random, {.orthorhombic = GENERATE(true, false), .l_most = 1});
+  set_exponents(list, {1e-18, 1e-3});
   compare_with_reference(random, list, Func::density, 1e-12);
 }
 
@@ -105,7 +181,6 @@ TEST_CASE("a crowded tile is split among warps and still agrees with the referen
   Random random(70);
   const TaskList list = random_list(
       random, {.orthorhombic = GENERATE(true, false), .l_most = 1, .tasks = 2500, .radius = 0.7});
-  // The higher degrees leave room for fewer parts.
   compare_with_reference(random, list, GENERATE(Func::density, Func::both_xx), 1e-12);
 }
 
@@ -123,11 +198,7 @@ TEST_CASE("a steep Gaussian with a large radius neither overflows nor vanishes")
   Random random(80);
   TaskList list = random_list(
       random, {.orthorhombic = GENERATE(true, false), .l_most = 1, .tasks = 3, .radius = 5});
-  for (Basis& basis : list.kinds) {
-    for (ShellSet& set : basis) {
-      set.exponents = {40, 90};
-    }
-  }
+  set_exponents(list, GENERATE(Values{2, 4}, Values{6, 15}, Values{40, 90}));
   for (Task& task : list.tasks) {
     task.separation = displaced({}, 0.05, task.separation);
   }

@@ -2,6 +2,8 @@
 
 #include "grid/fixtures.hpp"
 
+#include <tercet/core/detail/arch/traits.hpp>
+
 #include "support/listener.hpp"
 
 #include <functional>
@@ -115,6 +117,19 @@ TEST_CASE("applying a plan, and updating it after a small move, allocate nothing
   }
   CHECK(plan.bytes() == bytes);
   CHECK(to_host(exec, grids) == Run(list).collocate(to_host(exec, density)));
+}
+
+TEST_CASE("a plan's memory on a CPU does not grow with its spheres") {
+  if (tercet::detail::has_device) {
+    SKIP("a GPU's box holds the spheres before it wraps them");
+  }
+  Random random(210);
+  TaskList list = random_list(random, {.tasks = 4, .radius = 30});
+  const Index bytes = Plan({}, list).bytes();
+  for (Task& task : list.tasks) {
+    task.radius *= 10;
+  }
+  CHECK(Plan({}, list).bytes() < 2 * bytes);
 }
 
 TEST_CASE("a plan can be updated to a larger list and to a smaller one") {

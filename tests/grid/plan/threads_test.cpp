@@ -7,10 +7,14 @@ namespace tercet::grid::test {
 TEST_CASE("print the digests of all that should repeat", "[.digests]") {
   using tercet::test::print_digest;
   tercet::test::print_thread_count();
-  for (int seed = 0; seed < 4; ++seed) {
+  for (int seed = 0; seed < 6; ++seed) {
     Random random(700 + seed);
-    const TaskList list = random_list(
-        random, {.orthorhombic = seed % 2 == 0, .distributed = seed >= 2, .tasks = 1500});
+    // The last lists have a few spheres that overlap themselves.
+    const TaskList list = random_list(random, {.orthorhombic = seed % 2 == 0,
+                                               .distributed = seed / 2 == 1,
+                                               .l_most = seed < 4 ? 2 : 1,
+                                               .tasks = seed < 4 ? 1500 : 12,
+                                               .radius = seed < 4 ? 2.2 : 11});
     Run<double> run(list);
     Run<float> single(list);
     const Values matrix = random_values(random, run.plan.matrix_size());

@@ -15,6 +15,22 @@ namespace detail {
 struct PlanData;
 } // namespace detail
 
+/// How ranks share the work of a plan. Either way, each rank gives whole grids and receives them,
+/// and receives the whole gradient and virial.
+enum class Sharing {
+  /// All ranks give the same list and the whole matrix, and `integrate` sums it over them.
+  by_cost,
+  /// Each rank gives the same atoms and levels, but blocks and tasks of its own. Its matrices hold
+  /// only those blocks, and are never sent.
+  own_blocks
+};
+
+/// One rank's list for Sharing::own_blocks: about an equal share of the work, in whole blocks. The
+/// blocks keep their numbers; the others have no tasks, and take no room in its matrices.
+/// @param list The same on all ranks.
+/// @throws Error if a task names an atom, a kind or a block that the list lacks.
+TaskList own_blocks(const Ranks& ranks, const TaskList& list);
+
 /// A task list, sorted for the kernels, with all the memory that they need. It must be destroyed
 /// before Kokkos is finalised. types.hpp has the rules of all plans.
 class Plan {
@@ -23,11 +39,9 @@ public:
   /// @throws Error that names the first entry of the list that is out of range or not finite.
   Plan(const ExecutionSpace& exec, const TaskList& list);
 
-  /// Collective. The ranks share the tasks by estimated cost. `update`, `collocate` and `integrate`
-  /// are then collective and fence `exec`: each rank gives the whole input, and receives the whole
-  /// result.
-  /// @param list The same on all ranks.
-  Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list);
+  /// Collective. `update`, `collocate` and `integrate` are then collective too, and fence `exec`.
+  Plan(const ExecutionSpace& exec, const Ranks& ranks, const TaskList& list,
+       Sharing sharing = Sharing::by_cost);
 
   /// The plan of find_tasks(system, resolution).
   Plan(const ExecutionSpace& exec, const System& system, const Resolution& resolution);

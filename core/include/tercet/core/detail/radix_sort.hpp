@@ -295,6 +295,10 @@ private:
     const Index rows = static_cast<Index>(counts_.size()) / radix::digits;
     const Index chunks = std::clamp<Index>(pass.count / Kernel::min_size, 1, rows);
     const Kernel kernel{pass, chunks, counts_.data()};
+    if (!has_device && chunks == 1) { // Starting the threads may take longer than the sort.
+      kernel(typename Kernel::Count{}, 0);
+      return kernel(typename Kernel::Scatter{}, 0);
+    }
     Kokkos::parallel_for(count_label_, RangePolicy<typename Kernel::Count>(exec, 0, chunks),
                          kernel);
     Kokkos::parallel_for(scatter_label_, RangePolicy<typename Kernel::Scatter>(exec, 0, chunks),

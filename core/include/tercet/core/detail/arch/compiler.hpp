@@ -26,6 +26,10 @@
 #define TERCET_GPU_UNROLL TERCET_NO_UNROLL
 #endif
 
+// After the parameters of a lambda whose captures must stay in registers. GCC's `flatten` misses
+// lambdas that are nested deeply.
+#define TERCET_INLINE_LAMBDA __attribute__((always_inline))
+
 // A large function that a GPU must inline to keep its arguments in registers, and a CPU must not.
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define TERCET_CPU_NOINLINE KOKKOS_FORCEINLINE_FUNCTION

@@ -11,7 +11,7 @@
 #include <tercet/core/detail/arch/strict_math.hpp>
 #include <tercet/core/detail/launch.hpp>
 
-#include <bit>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -54,17 +54,6 @@ KOKKOS_FORCEINLINE_FUNCTION void store_lanes(T* to, T value) {
   *to = value;
 }
 
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T exp_lanes(T x) {
-  return Kokkos::exp(x);
-}
-
-/// Zero where the mask is false; the address must be valid all the same.
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T load_where(bool mask, const T* from) {
-  return mask ? *from : 0;
-}
-
 #else
 
 template <class T, int N>
@@ -92,21 +81,18 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_lanes(const T* from) {
   return *reinterpret_cast<const typename VectorOf<T, lane_count<T>>::Unaligned*>(from);
 }
 
-/// Zero where the mask is false; the address must be valid all the same.
-template <class Mask, class T>
-KOKKOS_FORCEINLINE_FUNCTION Lanes<T> load_where(Mask mask, const T* from) {
-  return mask ? load_lanes(from) : Lanes<T>{};
-}
-
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void store_lanes(T* to, Lanes<T> value) {
   *reinterpret_cast<typename VectorOf<T, lane_count<T>>::Unaligned*>(to) = value;
 }
 
+#endif
+
 /// exp(x) to about one unit in the last place, or 0 where it would not be a normal number.
 /// With x = n ln 2 + r, it is 2^n times the Taylor series of exp(r). Overflow is not detected.
+/// It has no branch, so a GPU can interleave several.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_by_series(Lanes<T> x) {
   constexpr bool wide = sizeof(T) == 8;
   using Bits = Lanes<std::conditional_t<wide, std::uint64_t, std::uint32_t>>;
   constexpr int mantissa_bits = wide ? 52 : 23;
@@ -139,12 +125,20 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
   for (int i = 2 * pairs - 4; i >= 0; i -= 2) {
     series = series * r2 + (T(inverse_factorial[i]) + T(inverse_factorial[i + 1]) * r);
   }
-  const auto result = std::bit_cast<Lanes<T>>(std::bit_cast<Bits>(series) +
-                                              (std::bit_cast<Bits>(rounded) << mantissa_bits));
+  const auto result =
+      __builtin_bit_cast(Lanes<T>, __builtin_bit_cast(Bits, series) +
+                                       (__builtin_bit_cast(Bits, rounded) << mantissa_bits));
   return x < T(wide ? -707 : -86) ? Lanes<T>{} : result;
 }
 
-#endif
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> exp_lanes(Lanes<T> x) {
+  if constexpr (sizeof(T) == 4 && !Processor::has_simd) {
+    return Kokkos::exp(x); // A GPU has an instruction for it.
+  } else {
+    return exp_by_series<T>(x);
+  }
+}
 
 // ptxas turns a 64-bit select into two extra instructions, so the next two functions write a
 // branch, which it turns into one predicated instruction.
@@ -179,6 +173,25 @@ KOKKOS_FORCEINLINE_FUNCTION void multiply_where(Mask mask, V& value, W factor) {
     value = mask ? value * factor : value;
 }
 
+/// a <= b for a number a that is not negative, and a b that is not -0. Their bits order as they do,
+/// and comparing those leaves the floating-point units free.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION auto is_at_most(T a, Lanes<T> b) {
+  if constexpr (Processor::vector_bytes == 32) {
+    using Bits = Lanes<std::conditional_t<sizeof(T) == 8, std::int64_t, std::int32_t>>;
+    return __builtin_bit_cast(Bits, a - Lanes<T>{}) <= __builtin_bit_cast(Bits, b);
+  } else {
+    return a <= b;
+  }
+}
+
+/// The value in every lane. The compiler must load it so, and may not compute with it as a scalar
+/// first, which would cost one more instruction.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> broadcast(T value) {
+  return opaque(value - Lanes<T>{});
+}
+
 /// first, first + 1, ...
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Lanes<T> count_from(int first) {
@@ -188,6 +201,11 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> count_from(int first) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Lanes<T> sqrt_lanes(Lanes<T> x) {
   return make_lanes<T>([&](int i) { return Kokkos::sqrt(lane_of(x, i)); });
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION Lanes<T> abs_lanes(Lanes<T> x) {
+  return make_lanes<T>([&](int i) { return Kokkos::fabs(lane_of(x, i)); });
 }
 
 template <class T>
@@ -208,6 +226,11 @@ KOKKOS_FORCEINLINE_FUNCTION T reduce_lanes(Lanes<T> value, const Combine& combin
     }
   }
   return part[0];
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T largest_lane(Lanes<T> value) {
+  return reduce_lanes<T>(value, [](T a, T b) { return a > b ? a : b; });
 }
 
 } // namespace tercet::detail

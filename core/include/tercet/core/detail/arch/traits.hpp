@@ -50,6 +50,9 @@ struct CpuProcessor {
 #endif
   /// An instruction can leave some lanes unchanged at no extra cost.
   static constexpr bool has_masked_arithmetic = vector_bytes == 64;
+  /// A fused multiply-add delays a store, as on AMD's Zen 3, where both need one register port. A
+  /// loop that stores all its sums is then faster with a separate addition.
+  static constexpr bool fma_delays_stores = vector_bytes == 32;
 };
 
 /// The same traits for the GPUs of NVIDIA and AMD.
@@ -67,6 +70,7 @@ struct GpuProcessor {
   static constexpr int vector_bytes = 0;
   static constexpr int vector_registers = 0;
   static constexpr bool has_masked_arithmetic = true;
+  static constexpr bool fma_delays_stores = false;
 };
 
 #if defined(TERCET_GPU_SCHEDULES)
