@@ -59,11 +59,13 @@ TEST_CASE("ranks that keep their own blocks get those of one process, and no oth
   CHECK(difference(got.virial, expected.virial) < 1e-13);
 }
 
-TEST_CASE("own blocks are refused if they are out of range, or if the ranks' grids differ") {
+TEST_CASE("own blocks are refused if they are out of range, or if the ranks disagree") {
   const Ranks ranks = tercet::test::world();
   Random random(6);
   TaskList list = random_list(random, {});
   if (ranks.size() > 1) {
+    const Sharing sharing = ranks.rank() == 0 ? Sharing::own_blocks : Sharing::by_cost;
+    CHECK_THROWS_WITH(Plan({}, ranks, list, sharing), ContainsSubstring("all ranks"));
     list.levels[0].local_points[0] -= ranks.rank() == 1 ? 1 : 0;
     CHECK_THROWS_WITH(Plan({}, ranks, list, Sharing::own_blocks), ContainsSubstring("all ranks"));
   }

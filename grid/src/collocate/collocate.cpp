@@ -68,7 +68,7 @@ void collocate_boxes(const ExecutionSpace& exec, const PlanData& plan, int stage
   }
 }
 
-/// The large level comes first, so that it can leave a GPU while the others are computed.
+/// The large levels come first, so that they can leave a GPU while the others are computed.
 template <class Real>
 void collocate_stages(const ExecutionSpace& exec, const PlanData& plan, const Operator& op,
                       const Real* matrix, const GridArrays<Real>& grids, Transfers* transfers) {

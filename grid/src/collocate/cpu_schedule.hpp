@@ -17,7 +17,7 @@ namespace tercet::grid::detail {
 /// Horner's rule along the last axis needs fewer registers and loads than its powers do, but cannot
 /// take several points at once.
 template <class Shape, int Degree>
-inline constexpr bool by_powers = Shape::stepped&& degree_capacity(Degree) <= 2;
+inline constexpr bool by_powers = degree_capacity(Degree) <= 2 && Shape::stepped;
 
 /// Adds one window of a task to its level.
 template <class Walk, int Degree, class Real, class Shape>
@@ -40,8 +40,7 @@ TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const Window<Real>
               }
               for_each_step([&](int k, Index step, const auto& covers,
                                 const auto& power) TERCET_INLINE_LAMBDA {
-                // All is loaded before the first store, which might change it for all the compiler
-                // knows.
+                // These are loaded once, before the stores that might alias them.
                 const Real z = window.z.offset[k];
                 const Real factor = window.z.factor[k];
                 Lanes<Real> powers[by_powers<Shape, Degree> ? Degree + 1 : 1];

@@ -175,7 +175,8 @@ struct alignas(16) TileTables<TrueSphere<Real>> {
     (half == 0 ? yz_step : y_step) =
         exp_lanes<Real>(-2 * shape.exponent() * static_cast<Real>(coupling));
     if (half != 0) {
-      on_sphere = exp_lanes<Real>(-shape.exponent() * shape.radius2());
+      // The margin exceeds the recurrence's error, so a point exactly on the sphere is covered.
+      on_sphere = Real(1 - 1e-12) * exp_lanes<Real>(-shape.exponent() * shape.radius2());
       return;
     }
     TERCET_UNROLL

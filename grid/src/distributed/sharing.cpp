@@ -122,17 +122,21 @@ TaskList blocks_of(const TaskList& list, int rank, int ranks) {
   return share;
 }
 
-void require_same_on_all_ranks(const Ranks& ranks, const TaskList& list) {
-  std::vector<Int3> sizes{{static_cast<int>(list.atoms.size()), 0, 0}};
+void require_same_on_all_ranks(const Ranks& ranks, Sharing sharing, const TaskList& list) {
+  std::vector<double> mine{static_cast<double>(sharing), static_cast<double>(list.atoms.size())};
   for (const Level& level : list.levels) {
-    sizes.insert(sizes.end(), {level.points, level.local_points, level.local_shift});
+    mine.push_back(level.periodic ? 1 : 0);
+    for (int d = 0; d < 3; ++d) {
+      mine.insert(mine.end(),
+                  {1.0 * level.points[d], 1.0 * level.local_points[d], 1.0 * level.local_shift[d],
+                   level.step[d][0], level.step[d][1], level.step[d][2]});
+    }
   }
-  const auto same = [](const Int3& a, const Int3& b) {
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
-  };
-  for (const std::vector<Int3>& other : ranks.gather(sizes)) {
-    require(std::ranges::equal(other, sizes, same),
-            "list: expected the same atoms and levels on all ranks");
+  const std::vector<std::vector<double>> all = ranks.gather(mine);
+  const auto is_close = [](double a, double b) { return std::fabs(a - b) < 1e-12; };
+  for (const std::vector<double>& other : all) {
+    require(std::ranges::equal(other, all.front(), is_close),
+            "expected the same sharing, levels and number of atoms on all ranks");
   }
 }
 

@@ -11,7 +11,8 @@ TaskList share_of(const TaskList& list, int rank, int ranks);
 /// own_blocks for any rank.
 TaskList blocks_of(const TaskList& list, int rank, int ranks);
 
-/// Collective. Checks that all ranks have the same levels and the same number of atoms.
-void require_same_on_all_ranks(const Ranks& ranks, const TaskList& list);
+/// Collective. Checks that all ranks share in the same way, and have the same number of atoms and
+/// the same grids, so that their sums match.
+void require_same_on_all_ranks(const Ranks& ranks, Sharing sharing, const TaskList& list);
 
 } // namespace tercet::grid::detail

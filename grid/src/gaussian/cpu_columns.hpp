@@ -82,8 +82,12 @@ private:
         y[r] = window_.row_at(blocks_.row(b, r));
       }
       typename Shape::template Columns<rows> columns(shape_, x, y, window_.planes);
-      const Interval planes =
-          entries_of(Shape::stepped ? Stepped::steps_of(heights[b]) : columns.steps());
+      Interval planes;
+      if constexpr (Shape::stepped) {
+        planes = entries_of(Shape::steps_of(heights[b]));
+      } else {
+        planes = entries_of(columns.steps());
+      }
       if (planes.empty()) {
         continue;
       }

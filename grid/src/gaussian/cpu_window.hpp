@@ -11,14 +11,13 @@
 // registers. ColumnWalk and RowWalk differ in that axis. Each is made from (shape, window, degree),
 // and has
 // - `axis`, along which it goes last, and `rows`;
-// - prefetch(point), which the caller passes each address that it is about to read;
+// - prefetch(point), for each point that the caller is about to read;
 // - for_each_section(f), which calls f(coordinate, address, for_each_block);
 // - for_each_block(g), which calls g(row, columns, for_each_step). row(r) is the entry along y of
 //   the block's row r;
 // - for_each_step(h), which calls h(entry, address, covers, power) in rising order. covers(r) is
-// the
-//   mask of row r, and power(n) the entry's Powers, or their sums over several entries at the same
-//   address.
+//   the mask of row r, and power(n) the entry's Powers, or their sums over several entries at the
+//   same address.
 
 #include "gaussian/powers.hpp"
 #include "gaussian/stepped_sphere.hpp"
@@ -197,6 +196,8 @@ private:
     if (y.count > 0) {
       repeat(end - 1, {end, end + max_rows - 2});
       repeat(first_row, {0, first_row - 1});
+      const Lanes<Real> zero{}; // Tables are read in whole registers.
+      y.store(end + max_rows - 1, {zero, zero, zero, zero});
     }
   }
 

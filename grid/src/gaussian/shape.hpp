@@ -1,7 +1,8 @@
 #pragma once
 
 // A shape says which points a task's Gaussian covers and what its value is there, for collocate and
-// integrate and for every processor. There are two: SteppedSphere and TrueSphere.
+// integrate alike. There are two: SteppedSphere and TrueSphere. A GPU's tiles use their formulas
+// through collocate/gpu_tile_tables.hpp, and all other kernels through the members below.
 //
 // A point is named by its `steps`: along each axis, its index less that of the task's `centre`. A
 // column is the points with one x and y. Distances are measured in the length of a step along z.

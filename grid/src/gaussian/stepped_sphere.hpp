@@ -129,17 +129,14 @@ public:
       }
     }
 
+    /// For a GPU. A CPU finds the heights of many blocks at once.
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Interval steps() const {
-      Lanes<Count<Real>> most = room_[0];
+      int most = room_[0];
       TERCET_UNROLL
       for (int r = 1; r < Rows; ++r) {
-        most = room_[r] > most ? room_[r] : most;
+        most = Kokkos::max(most, room_[r]);
       }
-      if constexpr (Processor::has_simd) {
-        return steps_of(largest_lane<Real>(height(most, margin)));
-      } else {
-        return steps_of(height(static_cast<float>(most), margin));
-      }
+      return steps_of(height(static_cast<float>(most), margin));
     }
 
     KOKKOS_FORCEINLINE_FUNCTION void start() {}

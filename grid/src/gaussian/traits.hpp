@@ -17,7 +17,7 @@ inline constexpr int max_degree = max_product_degree + max_extra_degree;
 
 /// Degrees up to this one have unrolled code; `any_degree` stands for the rest.
 template <class Real>
-inline constexpr int max_unrolled_degree = sizeof(Real) == 8 ? 8 : 4;
+inline constexpr int max_unrolled_degree = sizeof(Real) == 8 ? 8 : tuned({.gpu = 6, .cpu = 4});
 inline constexpr int any_degree = -1;
 
 /// The most degrees that code for `Degree` must hold.
@@ -63,9 +63,8 @@ inline constexpr int bar_edge = 4;
 /// A GPU warp integrates this many tasks at once.
 inline constexpr int group_size = 8;
 
-/// The points along x that a GPU warp or a CPU thread integrates side by side.
-template <class Real>
-inline constexpr int strip = tuned({.gpu = warp_width / group_size, .cpu = lane_count<Real>});
+/// The points along x at which it does so side by side.
+inline constexpr int strip_width = tuned({.gpu = warp_width / group_size, .cpu = 1});
 
 /// Calls f with `degree`, which lies in [First, Last], as a compile-time constant.
 template <int First, int Last, class F>
@@ -107,16 +106,16 @@ KOKKOS_FORCEINLINE_FUNCTION void dispatch_degree(int degree, const F& f) {
   }
 }
 
-/// Calls f(Band{}) for bands that cover all degrees, the highest first. The lowest band ends with
-/// `Lowest`, which is 2 or 4.
+/// GPU: calls f(Band{}) for bands that cover all degrees, the highest first. The lowest band ends
+/// with `Lowest`, which is 2 or 4.
 template <class Real, int Lowest, class F>
 void for_each_band(const F& f) {
   constexpr int unrolled = max_unrolled_degree<Real>;
   f(Band<unrolled + 1, max_degree>{});
   if constexpr (unrolled > 6) {
     f(Band<7, unrolled>{});
-    f(Band<5, 6>{});
   }
+  f(Band<5, 6>{});
   if constexpr (Lowest < 4) {
     f(Band<Lowest + 1, 4>{});
   }

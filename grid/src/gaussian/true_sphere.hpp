@@ -28,9 +28,9 @@ struct Chord {
 
 /// The shape of a true sphere on any grid. With skewed steps the Gaussian is no product of one
 /// factor for each axis. But along a column it is a Gaussian in z alone, so the ratio r of
-/// neighbouring values changes by a constant q, and two multiplications replace an exponential: g'
-/// = g r, r' = r q. The recurrence starts at the first covered point, so nothing can overflow. The
-/// factors only hold the border mask.
+/// neighbouring values changes by a constant q, and two multiplications replace an exponential:
+/// g' = g r, r' = r q. The recurrence starts at the first covered point, so nothing can overflow.
+/// The factors only hold the border mask.
 template <class Real>
 class TrueSphere {
 public:
@@ -75,8 +75,9 @@ public:
 
   /// Whether the border mask leaves this plane to the task.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_open(int axis, int steps) const {
+    const int index = steps + gaussian_.centre[axis] + level_.origin[axis];
     return masked_window(level_.local_points[axis], level_.border[axis], border_mask(), axis)
-        .contains(wrap(steps + gaussian_.centre[axis] + level_.origin[axis], level_.points[axis]));
+        .contains(level_.period[axis] == no_period ? index : wrap(index, level_.points[axis]));
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Coordinate<Lanes<Real>>

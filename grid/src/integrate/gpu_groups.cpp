@@ -37,7 +37,7 @@ void append_groups(const std::vector<Probe>& probes, int first, int end, int num
       const int edge =
           std::min(level.extent[d], 2 * static_cast<int>(radius * level.planes_per_length[d]) + 2);
       group.cost *= edge + 2 * bar_edge;
-      group.strips = ceil_div(edge, std::max(1, strip<double>));
+      group.strips = ceil_div(edge, strip_width);
     }
     groups.push_back(group);
   }
@@ -45,7 +45,8 @@ void append_groups(const std::vector<Probe>& probes, int first, int end, int num
 
 /// Appends the slices of one stage's groups of one class.
 void deal_out(std::vector<Group>& groups, int degree, Index& partial_size, HostTables& tables) {
-  // Enough slices to fill a GPU, unless their partial moments would take more than 16 MiB.
+  // Enough slices to fill a GPU, unless their partial moments would take more than 16 MiB for this
+  // stage and class.
   const Index moments = cartesian_count(degree + max_extra_degree);
   const Index wanted = std::min<Index>(2048, (1 << 21) / (group_size * moments));
   Index total = 0;

@@ -21,7 +21,7 @@ struct IntegrateGroups {
   using Real = typename ThePass::Real;
   using Shape = typename ThePass::Shape;
   using Degrees = typename ThePass::Degrees;
-  static constexpr int width = strip<Real>;
+  static constexpr int width = strip_width;
   static constexpr int rows = bar_edge;
   /// The potential is loaded this many planes ahead of its use.
   static constexpr int depth = Shape::stepped ? 4 : 3;

@@ -64,7 +64,7 @@ void integrate_boxes(const ExecutionSpace& exec, const PlanData& plan, int stage
   }
 }
 
-/// The large level comes last, so that it can reach a GPU while the others are integrated.
+/// The large levels come last, so that they can reach a GPU while the others are integrated.
 template <class Real>
 void integrate_stages(const ExecutionSpace& exec, const PlanData& plan, const Operator& op,
                       const GridArrays<const Real>& potential, const Real* density, Real* matrix,
@@ -117,6 +117,9 @@ void run_integrate(const ExecutionSpace& exec, const Plan& handle,
   if (derivatives != nullptr) {
     sum_over_ranks(exec, plan.ranks, derivatives->gradient);
     sum_over_ranks(exec, plan.ranks, derivatives->virial);
+  }
+  if (plan.ranks.size() > 1) {
+    lock.fence(exec, "tercet::grid::integrate");
   }
 }
 

@@ -134,31 +134,38 @@ struct PairsToMatrix : LightWarpKernel {
     }
   }
 
+  /// The sum over every lanes_per_entry-th task of the block, from `helper` on.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double share_of_entry(const BlockRecord& block,
+                                                                  int entry, int helper) const {
+    const auto of_entry = [m = entry % block.rows, n = entry / block.rows](const ShellRecord& shell,
+                                                                           int side) {
+      const int start = shell.by_function + (side == 0 ? m : n);
+      return Interval{start, start};
+    };
+    double sum = 0;
+    for (int task = block.first_pair + helper; task < block.end_pair; task += lanes_per_entry) {
+      contract(task, of_entry, [&](int, int, double value) { sum += value; });
+    }
+    return sum;
+  }
+
   KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
     const BlockRecord block = tables.blocks[first_block + item / warps_per_block];
     const int size = block.rows * block.columns;
     Real* entries = matrix + block.offset;
     if constexpr (Processor::has_warps) {
       const int per_warp = warp_width / lanes_per_entry;
-      const int entry =
-          static_cast<int>(item % warps_per_block) * per_warp + Warp::lane() % per_warp;
       const int helper = Warp::lane() / per_warp;
-      double sum = 0;
-      if (entry < size) {
-        const auto of_entry = [m = entry % block.rows,
-                               n = entry / block.rows](const ShellRecord& shell, int side) {
-          const int start = shell.by_function + (side == 0 ? m : n);
-          return Interval{start, start};
-        };
-        for (int task = block.first_pair + helper; task < block.end_pair; task += lanes_per_entry) {
-          contract(task, of_entry, [&](int, int, double value) { sum += value; });
+      for (int first = static_cast<int>(item % warps_per_block) * per_warp; first < size;
+           first += warps_per_block * per_warp) {
+        const int entry = first + Warp::lane() % per_warp;
+        double sum = entry < size ? share_of_entry(block, entry, helper) : 0;
+        for (int distance = per_warp; distance < warp_width; distance *= 2) {
+          sum += Warp::shuffle(sum, Warp::lane() ^ distance);
         }
-      }
-      for (int distance = per_warp; distance < warp_width; distance *= 2) {
-        sum += Warp::shuffle(sum, Warp::lane() ^ distance);
-      }
-      if (entry < size && helper == 0) {
-        entries[entry] = static_cast<Real>(sum);
+        if (entry < size && helper == 0) {
+          entries[entry] = static_cast<Real>(sum);
+        }
       }
     } else {
       for (int entry = 0; entry < size; ++entry) {

@@ -86,8 +86,12 @@ void moments_to_matrix(const ExecutionSpace& exec, const PlanData& plan, const O
     transfers->fetch_matrix(0, summary.matrix_size); // The grid side is still running.
   }
   const int lanes = lanes_per_entry(summary);
+  // One large block among many small ones must not make a launch of idle warps.
+  const auto most_warps = static_cast<int>((1 << 24) / (summary.blocks.size() + 1) + 1);
   const int warps_per_block =
-      Processor::has_warps ? std::max(1, ceil_div(summary.largest_block, warp_width / lanes)) : 1;
+      Processor::has_warps
+          ? std::clamp(ceil_div(summary.largest_block, warp_width / lanes), 1, most_warps)
+          : 1;
   for_each_piece(summary, transfers, [&](const MatrixPiece& piece) {
     for_each_pair("tercet::grid::integrate::pairs", exec, plan, piece,
                   kernel.scratch_size(summary.largest_l), kernel);

@@ -65,8 +65,8 @@ void load_list(const ExecutionSpace& exec, const TaskList& list, PlanData& data)
   reserve(exec, "partials", summary.partial_size, memory.partials);
   reserve(exec, "boxes", boxes_size(summary), memory.boxes);
   reserve(exec, "pair_scratch", pair_scratch_size(exec, summary), memory.pair_scratch);
-  if (data.sharing == Sharing::own_blocks) {
-    require_same_on_all_ranks(data.ranks, list);
+  if (data.ranks.size() > 1) {
+    require_same_on_all_ranks(data.ranks, data.sharing, list);
   }
   data.tasks_of_all_ranks = static_cast<Index>(data.ranks.sum(static_cast<double>(summary.tasks)));
 

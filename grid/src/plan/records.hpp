@@ -36,7 +36,7 @@ KOKKOS_FORCEINLINE_FUNCTION Index index_in_bars(int x, int y, int z, int extent_
 struct LevelRecord {
   Int3 points, local_points, border;
   Int3 origin;     ///< The local index of the box's first point; 0 on a CPU.
-  Int3 extent;     ///< Of the box, in whole tiles; of the grid, if in_place.
+  Int3 extent;     ///< The points of the box, or of the grid if in_place.
   Int3 period;     ///< `points`, or no_period. A CPU's box may repeat a short axis x several times.
   Int3 bin_origin; ///< The box index of the first bin's corner.
   Int3 bins;       ///< Tasks are sorted into cubic bins by their centres.

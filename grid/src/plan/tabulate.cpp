@@ -176,9 +176,12 @@ int lay_out_levels(const TaskList& list, const TaskSorter& sorter, Summary& summ
   tables.transforms.clear();
   const auto volumes =
       Processor::has_warps ? std::vector<double>() : volumes_of(list, sorter.placed());
-  // The largest level has the first stage to itself, if copying it takes longer than a launch.
-  const auto largest = std::ranges::max_element(list.levels, {}, &Level::size);
-  constexpr Index least_staged = 1 << 18;
+  // The first stage has the large levels, whose copies take longer than a launch. They have few
+  // tasks for their size, so the work of the others hides these copies.
+  Index least_staged = 1 << 18;
+  for (const Level& level : list.levels) {
+    least_staged = std::max(least_staged, level.size() / 8);
+  }
   Index bins = 0;
   for (std::size_t l = 0; l < list.levels.size(); ++l) {
     const Level& level = list.levels[l];
@@ -191,15 +194,16 @@ int lay_out_levels(const TaskList& list, const TaskSorter& sorter, Summary& summ
       choose_cpu_box(volumes[l], record);
     }
     choose_bins(placer, summary.tasks, record);
-    record.stage =
-        Processor::has_warps && &level == &*largest && level.size() >= least_staged ? 0 : 1;
+    record.stage = Processor::has_warps && level.size() >= least_staged ? 0 : 1;
     record.first_bin = static_cast<int>(bins);
     record.grid_offset = summary.grid_size;
     record.box_offset = summary.box_size;
     bins += Index{record.bin_count()} * (Processor::has_warps ? summary.classes.count : 1);
     summary.grid_size += level.size();
     summary.box_size += record.box_size();
-    require(std::max(16 * bins, summary.box_size / 512) < std::numeric_limits<int>::max() / 2,
+    // Both a key of the sort and the number of a tile must fit an int.
+    require(std::max(bins << radius_bits, summary.box_size / 512) <
+                std::numeric_limits<int>::max() / 2,
             "levels: too many points in all");
     tables.levels.push_back(record);
   }

@@ -5,10 +5,6 @@
 namespace tercet::grid::detail {
 namespace {
 
-/// A CPU takes the tasks of a bin by radius, so that each finds the points of the last in its
-/// cache.
-constexpr int radius_bits = tuned({.gpu = 0, .cpu = 4});
-
 constexpr Index per_row_atom = Index{1} << 32;
 
 KOKKOS_FORCEINLINE_FUNCTION Index atom_pair(const Task& task) {

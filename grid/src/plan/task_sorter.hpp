@@ -12,6 +12,10 @@
 
 namespace tercet::grid::detail {
 
+/// A CPU takes the tasks of a bin by radius, so that each finds the points of the last in its
+/// cache.
+inline constexpr int radius_bits = tuned({.gpu = 0, .cpu = 4});
+
 /// A class of tasks, and their la.
 struct ShellPairing {
   static constexpr int per_shape = max_angular_momentum + 1;

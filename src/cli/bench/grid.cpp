@@ -44,13 +44,16 @@ public:
 
   /// With all data in the execution space's memory.
   template <class Real>
-  void time_views(const std::string& variant) {
+  void time_views(const std::string& variant, grid::Sharing sharing = grid::Sharing::by_cost) {
     const ExecutionSpace exec;
-    grid::Plan plan(exec, ranks(), list_);
+    const bool whole = sharing == grid::Sharing::by_cost;
+    const grid::TaskList own = whole ? grid::TaskList() : grid::own_blocks(ranks(), list_);
+    const grid::TaskList& list = whole ? list_ : own;
+    grid::Plan plan(exec, ranks(), list, sharing);
     const auto upload = [&](const std::vector<double>& values) {
       return to_device(exec, "input", std::vector<Real>(values.begin(), values.end()));
     };
-    const View<Real*> density = upload(density_);
+    const View<Real*> density = upload({density_.begin(), density_.begin() + plan.matrix_size()});
     const View<Real*> potential = upload(recorded_potential(list_.levels));
     const View<Real*> grids("grids", plan.grid_size());
     const View<Real*> matrix("matrix", plan.matrix_size());
@@ -70,7 +73,7 @@ public:
       row.flops = sizeof(Real) == 8 ? least_flops(op.extra_degree()) : 0;
     }
     if (sizeof(Real) == 8) {
-      time("update" + variant, [&] { plan.update(exec, list_); }).size +=
+      time("update" + variant, [&] { plan.update(exec, list); }).size +=
           ", plan of " + std::to_string(plan.bytes() / 1000000) + " MB";
     }
   }
@@ -188,6 +191,7 @@ std::vector<BenchRow> bench_case(const BenchArguments& args) {
   // First, so that Tercet has checked the list before a peer sees it.
   bench.time_views<double>(", resident");
   if (ranks().size() > 1) {
+    bench.time_views<double>(", own blocks", grid::Sharing::own_blocks);
     return bench.rows; // the drop-in does no MPI
   }
   std::optional<GridPeer> peer;

@@ -194,6 +194,27 @@ TEST_CASE("a stepped sphere keeps the points that lie exactly on its surface") {
   compare_with_reference(random, list, Func::density, 1e-12);
 }
 
+TEST_CASE("a true sphere keeps the points that lie exactly on its surface") {
+  Random random(76);
+  TaskList list = random_list(random, {.orthorhombic = false, .l_most = 0, .tasks = 1});
+  set_exponents(list, {0.5, 0.5});
+  Task& task = list.tasks[0];
+  list.levels[task.level] = periodic_level({{{4, 0, 0}, {0, 4, 0}, {0, 0, 4}}}, {16, 16, 16});
+  list.atoms[task.a.atom].position = {1, 0.25, 2};
+  task.separation = {};
+  task.radius = 1.25;
+  compare_with_reference(random, list, Func::density, 1e-12);
+}
+
+TEST_CASE("a border mask does not wrap on an open grid") {
+  Random random(77);
+  TaskList list = random_list(random, {.distributed = true, .periodic = false, .radius = 4});
+  for (Level& level : list.levels) {
+    level.points = {3, 4, 5};
+  }
+  compare_with_reference(random, list, Func::density, 1e-12);
+}
+
 TEST_CASE("a steep Gaussian with a large radius neither overflows nor vanishes") {
   Random random(80);
   TaskList list = random_list(

@@ -8,8 +8,8 @@
 /// - **Plans.** A plan checks its input once, and owns tables and workspace. Like a View it is a
 ///   handle: copies share it, and calls take it by const reference. Calls on one plan take turns,
 ///   so if another instance has unfinished work in it, the call first fences all instances.
-/// - **Ranks.** A plan spans ranks if its constructor gets them right after `exec`: as Ranks where
-///   each rank holds all the data, or within the module's `Partition` where the data is cut.
+/// - **Ranks.** A plan spans ranks if its constructor gets them right after `exec`: as Ranks, or
+///   within the module's `Partition` where that cuts the data.
 /// - **Errors.** A bad argument throws an Error before any output is written.
 
 #include <tercet/core/config.hpp>

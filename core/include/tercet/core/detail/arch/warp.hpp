@@ -73,13 +73,9 @@ struct Warp {
 #endif
   }
 
-  /// The first and the last lane that voted; there must be one.
+  /// The first lane that voted; there must be one.
   KOKKOS_FORCEINLINE_FUNCTION static int first(Votes votes) {
     return Kokkos::Experimental::countr_zero_builtin(votes);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static int last(Votes votes) {
-    return Kokkos::Experimental::bit_width_builtin(votes) - 1;
   }
 
   /// The value that the lane `source` holds.
