@@ -149,11 +149,11 @@ private:
           const Real* polynomial = polynomial_of(gaussian);
           if constexpr (by_powers<Shape, Degree>) {
             if (walks_by_rows(gaussian, storage)) {
-              return collocate_window<RowWalk<Real, Degree, 0>, Degree>(shape, window, degree,
-                                                                        polynomial, storage.values);
+              return collocate_window<RowWalk<Real, Degree, false>, Degree>(
+                  shape, window, degree, polynomial, storage.values);
             }
           }
-          collocate_window<ColumnWalk<Shape, Degree, by_powers<Shape, Degree>, 0>, Degree>(
+          collocate_window<ColumnWalk<Shape, Degree, by_powers<Shape, Degree>, false>, Degree>(
               shape, window, degree, polynomial, storage.values);
         });
       });

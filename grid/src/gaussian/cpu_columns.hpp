@@ -5,14 +5,13 @@
 namespace tercet::grid::detail {
 
 /// The usual walk of cpu_window.hpp: a section is a strip, and a block's columns run along z.
-/// `Tabulated` says that the caller needs the powers, and `Spare` is as in rows_for.
-template <class Shape, int Degree, bool Tabulated, int Spare>
+/// `Tabulated` says that the caller needs the powers, and `Sums` is as in rows_for.
+template <class Shape, int Degree, bool Tabulated, bool Sums>
 class ColumnWalk {
 public:
   using Real = typename Shape::value_type;
   static constexpr int axis = 2;
-  static constexpr int rows =
-      rows_for(degree_capacity(Degree) + 1 + Shape::registers_per_column, Spare);
+  static constexpr int rows = rows_for<Shape>(degree_capacity(Degree), Sums);
 
   KOKKOS_FORCEINLINE_FUNCTION ColumnWalk(const Shape& shape, const Window<Real>& window, int degree)
       : z_powers_(degree, window.z, Tabulated ? window.z.count : 0), shape_(shape), window_(window),

@@ -16,12 +16,12 @@ KOKKOS_FORCEINLINE_FUNCTION bool walks_by_rows(const Gaussian& gaussian, const V
 
 /// The walk of cpu_window.hpp in the order of a grid's memory, for stepped spheres: a section is a
 /// plane, and a block's rows run along x, strip by strip.
-template <class Real, int Degree, int Spare>
+template <class Real, int Degree, bool Sums>
 class RowWalk {
 public:
   using Shape = SteppedSphere<Real>;
   static constexpr int axis = 0;
-  static constexpr int rows = rows_for(Degree + 1 + Shape::registers_per_column, Spare);
+  static constexpr int rows = rows_for<Shape>(Degree, Sums);
 
   KOKKOS_FORCEINLINE_FUNCTION RowWalk(const Shape& /*shape*/, const Window<Real>& window,
                                       int degree)

@@ -265,7 +265,6 @@ public:
   template <class Real>
   KOKKOS_FORCEINLINE_FUNCTION explicit RowBlocks(const Window<Real>& window)
       : count_(ceil_div(window.y.count, Rows)) {
-    constexpr int first = Window<Real>::first_row;
     const int middle = first + window.y.count / 2;
     halves_[0] = window.mirrored ? Half{middle - half, -half} : Half{first, Rows};
     halves_[1] = window.mirrored ? Half{middle, half} : Half{first + half, Rows};
@@ -274,11 +273,13 @@ public:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int count() const { return count_; }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int row(int block, int r) const {
-    return halves_[r / half].first + block * halves_[r / half].step + r % half;
+    return Rows == 1 ? first + block
+                     : halves_[r / half].first + block * halves_[r / half].step + r % half;
   }
 
 private:
-  static constexpr int half = Rows / 2;
+  static constexpr int half = std::max(1, Rows / 2);
+  static constexpr int first = Window<double>::first_row;
 
   struct Half {
     int first, step;
@@ -288,9 +289,16 @@ private:
   Half halves_[2];
 };
 
-/// The rows of a block, if each needs `registers` and the caller `spare` others.
-KOKKOS_FORCEINLINE_FUNCTION constexpr int rows_for(int registers, int spare) {
-  return 4 * registers + spare <= Processor::vector_registers ? 4 : 2;
+/// The rows of a block. A line's coefficients may overflow the registers a little, but `sums` may
+/// not, because one that lives in memory delays every step. A true sphere's recurrence needs a
+/// second row to overlap with.
+template <class Shape>
+constexpr int rows_for(int degree, bool sums) {
+  const int registers = degree + 1 + Shape::registers_per_column;
+  if (4 * registers + (sums ? 4 : 0) <= Processor::vector_registers) {
+    return 4;
+  }
+  return sums && Shape::stepped && 2 * registers >= Processor::vector_registers ? 1 : 2;
 }
 
 } // namespace tercet::grid::detail

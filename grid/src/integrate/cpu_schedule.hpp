@@ -79,15 +79,14 @@ struct IntegrateTasks {
       scratch.moments[i] = Lanes<Real>{};
     }
     const auto add_shape = [&]<class Shape>(const Shape& shape) {
-      constexpr int spare = 4; // A sum that leaves its register delays every step.
       const auto add_window = [&]<int Degree>(std::integral_constant<int, Degree>) {
         if constexpr (Shape::stepped && degree_capacity(Degree) <= 2) {
           if (walks_by_rows(gaussian, storage)) {
-            return integrate_window<RowWalk<Real, Degree, spare>, Degree>(
+            return integrate_window<RowWalk<Real, Degree, true>, Degree>(
                 shape, scratch.window, degree, storage.values, scratch.moments);
           }
         }
-        integrate_window<ColumnWalk<Shape, Degree, true, spare>, Degree>(
+        integrate_window<ColumnWalk<Shape, Degree, true, true>, Degree>(
             shape, scratch.window, degree, storage.values, scratch.moments);
       };
       scratch.window.for_each(shape, gaussian, item, level, storage, level.stored_indices(0),

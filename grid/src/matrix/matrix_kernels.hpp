@@ -110,43 +110,74 @@ struct PairsToMatrix : LightWarpKernel {
   int warps_per_block; ///< 1 on a CPU.
   int lanes_per_entry; ///< A power of two.
 
-  /// Calls add(m, n, value) for each contribution of a task. terms_of(shell, 0) chooses the terms
-  /// of the rows, and terms_of(shell, 1) those of the columns, as a range of term_starts.
-  template <class TermsOf, class Add>
-  KOKKOS_FORCEINLINE_FUNCTION void contract(int task, const TermsOf& terms_of,
-                                            const Add& add) const {
+  /// A task's pair matrix, with the shell of the block's rows on the left.
+  struct Sides {
+    const ShellRecord &left, &right;
+    const double* h;
+    int left_stride, right_stride;
+  };
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Sides sides_of(int task) const {
     const PairRecord& pair = tables.pairs[task];
     const ShellRecord& left = tables.shells[pair.swapped ? pair.shell_b : pair.shell_a];
     const ShellRecord& right = tables.shells[pair.swapped ? pair.shell_a : pair.shell_b];
-    const int left_stride = pair.swapped ? cartesian_count(right.l) : 1;
-    const int right_stride = pair.swapped ? 1 : cartesian_count(left.l);
-    const Interval rows = terms_of(left, 0);
-    const Interval columns = terms_of(right, 1);
-    const Term* first_m = tables.terms + tables.term_starts[rows.first];
-    const Term* end_m = tables.terms + tables.term_starts[rows.last + 1];
-    const Term* end_n = tables.terms + tables.term_starts[columns.last + 1];
-    for (const Term* n = tables.terms + tables.term_starts[columns.first]; n < end_n; ++n) {
-      const double* h = pair_matrices + pair.cartesian_offset + n->monomial * right_stride;
-      const double weight = n->coefficient;
-      for (const Term* m = first_m; m < end_m; ++m) {
-        add(m->function, n->function, weight * m->coefficient * h[m->monomial * left_stride]);
-      }
-    }
+    return {left, right, pair_matrices + pair.cartesian_offset,
+            pair.swapped ? cartesian_count(right.l) : 1,
+            pair.swapped ? 1 : cartesian_count(left.l)};
   }
 
-  /// The sum over every lanes_per_entry-th task of the block, from `helper` on.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Term* term_at(int start) const {
+    return tables.terms + tables.term_starts[start];
+  }
+
+  /// GPU: the sum over every lanes_per_entry-th task of the block, from `helper` on.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double share_of_entry(const BlockRecord& block,
                                                                   int entry, int helper) const {
-    const auto of_entry = [m = entry % block.rows, n = entry / block.rows](const ShellRecord& shell,
-                                                                           int side) {
-      const int start = shell.by_function + (side == 0 ? m : n);
-      return Interval{start, start};
-    };
+    const int row = entry % block.rows;
+    const int column = entry / block.rows;
     double sum = 0;
     for (int task = block.first_pair + helper; task < block.end_pair; task += lanes_per_entry) {
-      contract(task, of_entry, [&](int, int, double value) { sum += value; });
+      const Sides sides = sides_of(task);
+      const Term* first_m = term_at(sides.left.by_function + row);
+      const Term* end_m = term_at(sides.left.by_function + row + 1);
+      const Term* end_n = term_at(sides.right.by_function + column + 1);
+      for (const Term* n = term_at(sides.right.by_function + column); n < end_n; ++n) {
+        const double* h = sides.h + n->monomial * sides.right_stride;
+        for (const Term* m = first_m; m < end_m; ++m) {
+          sum += n->coefficient * m->coefficient * h[m->monomial * sides.left_stride];
+        }
+      }
     }
     return sum;
+  }
+
+  /// CPU: adds a task to its block. It sums over b first, for one column at a time.
+  KOKKOS_FORCEINLINE_FUNCTION void add_task(const Sides& sides, int rows, Real* entries) const {
+    const int count = cartesian_count(sides.left.l);
+    // By monomial, consecutive terms go to different entries, so no addition waits for the last.
+    const Term* first_m = term_at(sides.left.by_monomial);
+    const Term* end_m = term_at(sides.left.by_monomial + count);
+    // A shell's terms by monomial follow those by function.
+    const Term* end_n = term_at(sides.right.by_monomial);
+    for (const Term* n = term_at(sides.right.by_function); n < end_n;) {
+      Real* column = entries + rows * n->function;
+      const double* h = sides.h + n->monomial * sides.right_stride;
+      double weight = n->coefficient;
+      int stride = sides.left_stride;
+      double sums[cartesian_count(max_angular_momentum)];
+      for (++n; n < end_n && n->function == n[-1].function; ++n) {
+        const double* next = sides.h + n->monomial * sides.right_stride;
+        for (int a = 0; a < count; ++a) {
+          sums[a] = weight * h[a * stride] + n->coefficient * next[a * sides.left_stride];
+        }
+        h = sums;
+        weight = 1;
+        stride = 1;
+      }
+      for (const Term* m = first_m; m < end_m; ++m) {
+        column[m->function] += static_cast<Real>(weight * m->coefficient * h[m->monomial * stride]);
+      }
+    }
   }
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
@@ -171,14 +202,8 @@ struct PairsToMatrix : LightWarpKernel {
       for (int entry = 0; entry < size; ++entry) {
         entries[entry] = 0;
       }
-      // By monomial, consecutive terms go to different entries, so no addition waits for the last.
-      const auto all = [](const ShellRecord& shell, int /*side*/) {
-        return Interval{shell.by_monomial, shell.by_monomial + cartesian_count(shell.l) - 1};
-      };
       for (int task = block.first_pair; task < block.end_pair; ++task) {
-        contract(task, all, [&](int m, int n, double value) {
-          entries[m + block.rows * n] += static_cast<Real>(value);
-        });
+        add_task(sides_of(task), block.rows, entries);
       }
     }
   }
