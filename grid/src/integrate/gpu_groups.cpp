@@ -45,10 +45,10 @@ void append_groups(const std::vector<Probe>& probes, int first, int end, int num
 
 /// Appends the slices of one stage's groups of one class.
 void deal_out(std::vector<Group>& groups, int degree, Index& partial_size, HostTables& tables) {
-  // Enough slices to fill a GPU, unless their partial moments would take more than 16 MiB for this
+  // Enough slices to fill a GPU, unless their partial moments would take more than 32 MiB for this
   // stage and class.
   const Index moments = cartesian_count(degree + max_extra_degree);
-  const Index wanted = std::min<Index>(2048, (1 << 21) / (group_size * moments));
+  const Index wanted = std::min<Index>(4096, (1 << 22) / (group_size * moments));
   Index total = 0;
   for (const Group& group : groups) {
     total += group.cost;

@@ -24,7 +24,7 @@ struct IntegrateGroups {
   static constexpr int width = strip_width;
   static constexpr int rows = bar_edge;
   /// The potential is loaded this many planes ahead of its use.
-  static constexpr int depth = Shape::stepped ? 4 : 3;
+  static constexpr int depth = Shape::stepped ? 4 : Degrees::last <= 4 ? 2 : 3;
   /// The rows and planes whose factors are tabulated at a time.
   static constexpr int window_rows = 48;
   static constexpr int window_planes = std::min(48, Shape::longest_column);
