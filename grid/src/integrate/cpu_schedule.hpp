@@ -55,7 +55,7 @@ struct IntegrateTasks {
     Lanes<Real> moments[cartesian_count(max_degree)];
   };
 
-  static constexpr int chunk_size = 4;
+  static constexpr int chunk_size = 1;
 
   const LevelRecord* levels;
   const Gaussian* gaussians;
@@ -63,12 +63,20 @@ struct IntegrateTasks {
   const Real* boxes;
   GridArrays<const Real> grids;
   Real* moments;
+  Index tasks, items; ///< An item is a run of tasks.
 
   KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
-    const Gaussian& gaussian = gaussians[item];
+    for (Index task = item * tasks / items; task < (item + 1) * tasks / items; ++task) {
+      integrate(task, scratch);
+    }
+  }
+
+private:
+  KOKKOS_FORCEINLINE_FUNCTION void integrate(Index task, Scratch& scratch) const {
+    const Gaussian& gaussian = gaussians[task];
     const int degree = gaussian.degree + layout.extra;
     int number = 0;
-    while (item >= levels[number].end_gaussian) {
+    while (task >= levels[number].end_gaussian) {
       ++number;
     }
     const LevelRecord& level = levels[number];
@@ -89,7 +97,7 @@ struct IntegrateTasks {
         integrate_window<ColumnWalk<Shape, Degree, true, true>, Degree>(
             shape, scratch.window, degree, storage.values, scratch.moments);
       };
-      scratch.window.for_each(shape, gaussian, item, level, storage, level.stored_indices(0),
+      scratch.window.for_each(shape, gaussian, task, level, storage, level.stored_indices(0),
                               level.stored_indices(1),
                               [&] { dispatch_degree<Real>(degree, add_window); });
     };

@@ -58,9 +58,10 @@ void integrate_boxes(const ExecutionSpace& exec, const PlanData& plan, int stage
                                              workspace<Real>(plan.partials)});
     });
   } else {
-    for_each_warp("tercet::grid::integrate::tasks", exec, summary.tasks,
+    const Index items = std::min(summary.tasks, Index{256} * exec.concurrency());
+    for_each_warp("tercet::grid::integrate::tasks", exec, items,
                   IntegrateTasks<Real>{tables.levels.data(), tables.gaussians.data(), layout, boxes,
-                                       potential, moments});
+                                       potential, moments, summary.tasks, items});
   }
 }
 

@@ -91,10 +91,18 @@ struct MomentsToPairs {
 };
 
 template <class Real>
-struct Clear {
-  Real* values;
+struct Clear : LightWarpKernel {
+  static constexpr Index run = 256;
 
-  KOKKOS_FUNCTION void operator()(Index i) const { values[i] = 0; }
+  Real* values;
+  Index size;
+
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& /*scratch*/) const {
+    const Index end = Kokkos::min(size, (item + 1) * run);
+    for (Index i = item * run + Warp::lane(); i < end; i += warp_width) {
+      values[i] = 0;
+    }
+  }
 };
 
 /// M(m, n) = sum over the block's tasks of sum_ab c_ma h_ab c_nb. On a GPU, one lane or a few own

@@ -6,6 +6,22 @@
 namespace tercet::grid::detail {
 namespace {
 
+/// for_each_warp, but a CPU runs a brief step on the calling thread.
+template <class Kernel>
+void run_step(const char* label, const ExecutionSpace& exec, const Summary& summary, Index count,
+              const Kernel& kernel) {
+  if constexpr (!Processor::has_warps) {
+    if (is_brief(summary)) {
+      typename Kernel::Scratch scratch;
+      for (Index item = 0; item < count; ++item) {
+        kernel(item, scratch);
+      }
+      return;
+    }
+  }
+  for_each_warp(label, exec, count, kernel);
+}
+
 void sum_derivatives(const ExecutionSpace& exec, const PlanData& plan, double* of_tasks,
                      const Derivatives& out) {
   const auto atoms = static_cast<Index>(plan.summary.functions_per_atom.size());
@@ -19,10 +35,10 @@ void sum_derivatives(const ExecutionSpace& exec, const PlanData& plan, double* o
                             of_tasks + plan.summary.tasks * derivative_count,
                             out.gradient.data(),
                             out.virial.data()};
-  for_each_warp("tercet::grid::integrate::sum_blocks", exec, blocks, SumByBlock{sums});
-  for_each_warp("tercet::grid::integrate::sum_atoms", exec, atoms, SumByAtom{sums});
-  for_each_warp("tercet::grid::integrate::sum_virial", exec, out.virial.empty() ? 0 : 1,
-                SumVirial{sums});
+  run_step("tercet::grid::integrate::sum_blocks", exec, plan.summary, blocks, SumByBlock{sums});
+  run_step("tercet::grid::integrate::sum_atoms", exec, plan.summary, atoms, SumByAtom{sums});
+  run_step("tercet::grid::integrate::sum_virial", exec, plan.summary, out.virial.empty() ? 0 : 1,
+           SumVirial{sums});
 }
 
 template <class F>
@@ -79,8 +95,9 @@ void moments_to_matrix(const ExecutionSpace& exec, const PlanData& plan, const O
                                     derivatives != nullptr && !derivatives->virial.empty(),
                                     task_derivatives};
   if (summary.has_gaps) {
-    Kokkos::parallel_for("tercet::grid::integrate::clear",
-                         RangePolicy<>(exec, 0, summary.matrix_size), Clear<Real>{matrix});
+    run_step("tercet::grid::integrate::clear", exec, summary,
+             ceil_div<Index>(summary.matrix_size, Clear<Real>::run),
+             Clear<Real>{{}, matrix, summary.matrix_size});
   }
   if (transfers != nullptr && derivatives != nullptr) {
     transfers->fetch_matrix(0, summary.matrix_size); // The grid side is still running.
@@ -95,11 +112,10 @@ void moments_to_matrix(const ExecutionSpace& exec, const PlanData& plan, const O
   for_each_piece(summary, transfers, [&](const MatrixPiece& piece) {
     for_each_pair("tercet::grid::integrate::pairs", exec, plan, piece,
                   kernel.scratch_size(summary.largest_l), kernel);
-    for_each_warp(
-        "tercet::grid::integrate::contract", exec,
-        Index{piece.end_block - piece.first_block} * warps_per_block,
-        PairsToMatrix<Real>{
-            {}, tables, pair_matrices, matrix, piece.first_block, warps_per_block, lanes});
+    run_step("tercet::grid::integrate::contract", exec, plan.summary,
+             Index{piece.end_block - piece.first_block} * warps_per_block,
+             PairsToMatrix<Real>{
+                 {}, tables, pair_matrices, matrix, piece.first_block, warps_per_block, lanes});
     if (transfers != nullptr) {
       transfers->send_matrix(piece.first_entry, piece.end_entry);
     }

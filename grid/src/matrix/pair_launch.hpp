@@ -47,6 +47,11 @@ KOKKOS_FORCEINLINE_FUNCTION Sums<Count> sum_over(const Loop& loop, int count, co
   return sums;
 }
 
+/// Whether a CPU's threads would take longer to start and to stop than a step of the matrix side.
+inline bool is_brief(const Summary& summary) {
+  return summary.tasks <= 64 && summary.matrix_size <= 1 << 15;
+}
+
 template <class Kernel>
 struct PairLauncher {
   Kernel kernel;
@@ -108,6 +113,9 @@ void for_each_pair(const std::string& label, const ExecutionSpace& exec, const P
       policy.set_scratch_size(0, Kokkos::PerThread(bytes));
     }
     Kokkos::parallel_for(label, by_argument(policy), launcher);
+  } else if (is_brief(plan.summary)) {
+    launcher.slots = 1;
+    launcher(0);
   } else {
     launcher.slots = std::min<Index>(exec.concurrency(), spill_slots);
     launcher.scratch_size = static_cast<Index>(plan.pair_scratch.size()) / launcher.slots;
