@@ -68,7 +68,7 @@ private:
 
 HostPlan::HostPlan(const grid::TaskList& list) : plan_(exec_, list) {
   if (detail::has_device) {
-    link_.emplace(exec_);
+    link_ = std::make_unique<HostLink>(exec_);
   }
   reserve_buffers();
 }

@@ -6,7 +6,7 @@
 #include <tercet/grid/func.hpp>
 #include <tercet/grid/plan.hpp>
 
-#include <optional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -37,8 +37,8 @@ private:
 
   ExecutionSpace exec_;
   grid::Plan plan_;
-  std::optional<HostLink> link_; ///< Only with a GPU. A CPU works on the caller's arrays.
-  View<double*> memory_;         ///< Holds the Views below.
+  std::unique_ptr<HostLink> link_; ///< Only with a GPU. A CPU works on the caller's arrays.
+  View<double*> memory_;           ///< Holds the Views below.
   View<double*> grids_, density_, matrix_, gradient_, virial_;
 };
 

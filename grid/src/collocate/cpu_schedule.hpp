@@ -28,18 +28,18 @@ TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const Window<Real>
   walk.for_each_section(
       [&](const auto& outer, Index address, const auto& for_each_block) TERCET_INLINE_LAMBDA {
         const Section<Degree, Real, Walk::axis> section(degree, polynomial, outer.offset);
-        for_each_block(
-            [&](const auto& row, auto& columns, const auto& for_each_step) TERCET_INLINE_LAMBDA {
-              Line<Degree, Real> lines[rows];
-              Real* starts[rows];
-              TERCET_UNROLL
-              for (int r = 0; r < rows; ++r) {
-                const Coordinate<Lanes<Real>> y = window.row_at(row(r));
-                lines[r] = section.line_at(degree, y.offset, outer.factor * y.factor);
-                starts[r] = moved(values, address + window.y.address[row(r)]);
-              }
-              for_each_step([&](int k, Index step, const auto& covers,
-                                const auto& power) TERCET_INLINE_LAMBDA {
+        for_each_block([&](const auto& row, [[maybe_unused]] auto& columns,
+                           const auto& for_each_step) TERCET_INLINE_LAMBDA {
+          Line<Degree, Real> lines[rows];
+          Real* starts[rows];
+          TERCET_UNROLL
+          for (int r = 0; r < rows; ++r) {
+            const Coordinate<Lanes<Real>> y = window.row_at(row(r));
+            lines[r] = section.line_at(degree, y.offset, outer.factor * y.factor);
+            starts[r] = moved(values, address + window.y.address[row(r)]);
+          }
+          for_each_step(
+              [&](int k, Index step, const auto& covers, const auto& power) TERCET_INLINE_LAMBDA {
                 // These are loaded once, before the stores that might alias them.
                 const Real z = window.z.offset[k];
                 const Real factor = window.z.factor[k];
@@ -60,7 +60,7 @@ TERCET_CPU_NOINLINE void collocate_window(const Shape& shape, const Window<Real>
                   store_lanes<Real>(moved(starts[r], step), sum);
                 }
               });
-            });
+        });
       });
 }
 

@@ -2,6 +2,7 @@
 
 #include "plan/tables.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 
@@ -20,9 +21,8 @@ int append_sorted(const std::vector<Term>& terms, int Term::*key, int keys, Host
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   tables.terms.resize(starts.back());
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
-    tables.terms[--starts[*term.*key]] = *term;
-  }
+  std::for_each(terms.rbegin(), terms.rend(),
+                [&](const Term& term) { tables.terms[--starts[term.*key]] = term; });
   return first;
 }
 

@@ -41,7 +41,7 @@ TEMPLATE_TEST_CASE("calls on host arrays give the results of calls on Views", ""
   Run<double> run(list);
   cp2k::HostPlan plan(list);
   const auto on_host = [](const Values& values) {
-    const Kokkos::View<double*, TestType> view("host", values.size());
+    Kokkos::View<double*, TestType> view("host", values.size());
     std::ranges::copy(values, view.data());
     return view;
   };
