@@ -9,10 +9,19 @@ tercet_add_unit(
   src/field/gamma.cpp
   src/field/import_export.cpp
   src/field/propagator.cpp
-  src/field/slices.cpp
+  src/field/slices.cpp)
+tercet_add_unit(
+  lattice hadrons
+  src/field/local.cpp
+  src/hadrons/baryon_states.cpp
+  src/hadrons/baryons.cpp
   src/hadrons/correlators.cpp
+  src/hadrons/jackknife.cpp
   src/hadrons/plan.cpp
+  src/hadrons/sequential.cpp
+  src/hadrons/three_point.cpp
   src/hadrons/two_point.cpp
+  src/reference/hadrons.cpp
   src/reference/reference.cpp)
 tercet_add_unit(
   lattice solver
@@ -22,7 +31,9 @@ tercet_add_unit(
   src/dirac/site_table.cpp
   src/distributed/extended_halo.cpp
   src/distributed/halo.cpp
+  src/gauge/covariant.cpp
   src/gauge/gauge.cpp
+  src/gauge/link_smearing.cpp
   src/hadrons/quarks.cpp
   src/reference/dirac.cpp
   src/solver/krylov.cpp

@@ -20,6 +20,21 @@ inline std::array<int, 4> coordinates_of(const Geometry& g, Index lex) {
           static_cast<int>(lex / g.x / g.y % g.z), static_cast<int>(lex / g.slice_volume())};
 }
 
+/// This rank's sites of an array in the order [lex][number].
+inline Numbers block_of(const Partition& partition, const Numbers& numbers) {
+  const Geometry& g = partition.whole();
+  const Index per_site = std::ssize(numbers) / g.volume();
+  Numbers block;
+  for (Index lex = 0; lex < partition.local().volume(); ++lex) {
+    Coordinates r = coordinates_of(partition.local(), lex);
+    std::ranges::transform(r, partition.origin(), r.begin(), std::plus());
+    const auto first =
+        numbers.begin() + per_site * (r[0] + g.x * (r[1] + g.y * (r[2] + g.z * r[3])));
+    block.insert(block.end(), first, first + per_site);
+  }
+  return block;
+}
+
 /// A random SU(3) matrix at each site, and what it does to fields.
 class GaugeRotation {
 public:
@@ -32,6 +47,17 @@ public:
       result[k / 3] += at(k / 36, k / 3 % 3, k % 3) * psi[k / 9 * 3 + k % 3];
     }
     return result;
+  }
+
+  /// Rotates the sink of a propagator.
+  [[nodiscard]] Propagator operator()(const Propagator& quark) const {
+    std::vector<Field> columns;
+    columns.reserve(12);
+    for (int j = 0; j < 12; ++j) {
+      columns.push_back(field_of(g_, (*this)(numbers_of(quark.column(j / 3, j % 3))),
+                                 quark.precision(), {.basis = quark.basis()}));
+    }
+    return Propagator(columns);
   }
 
   [[nodiscard]] GaugeField operator()(const GaugeField& gauge) const {

@@ -49,12 +49,15 @@ Results live_lattice(const ExecutionSpace& exec, int seed) {
   using namespace lattice;
   using Complex = Kokkos::complex<double>;
   const Geometry geometry{2, 2, 2, 2};
-  const GaugeField gauge = ape_smear(exec, random_gauge_field(exec, geometry, 0.2, seed), 2.5);
+  const GaugeField gauge =
+      stout_smear(exec, ape_smear(exec, random_gauge_field(exec, geometry, 0.2, seed), 2.5), {0.1});
   const Solver solver(exec, gauge, chroma_parameters(4, 1),
                       {.precision = Precision::half, .residual = 1e-2});
   const Field psi = solver.dirac_operator().make_field(exec, "tercet::test");
   make_source(exec, {}, 0, 0, psi);
   smear(exec, gauge, {.width = 1, .steps = 1}, psi);
+  shift(exec, gauge, {}, psi, psi);
+  apply_gamma(exec, 5, psi, psi);
   Results results{solve(exec, solver, psi, psi).residual, plaquette(exec, gauge),
                   dot(exec, psi, psi).real()};
 

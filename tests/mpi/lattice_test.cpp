@@ -1,4 +1,4 @@
-#include "lattice/gauge_fixtures.hpp"
+#include "lattice/hadrons/outside_answers.hpp"
 #include "support/listener.hpp"
 #include "world.hpp"
 
@@ -21,21 +21,6 @@ std::vector<Partition> partitions_of(const Geometry& whole, bool staged = false)
     }
   }
   return all;
-}
-
-/// This rank's sites of an array in the order [lex][number].
-Numbers block_of(const Partition& partition, const Numbers& numbers) {
-  const Geometry& g = partition.whole();
-  const Index per_site = std::ssize(numbers) / g.volume();
-  Numbers block;
-  for (Index lex = 0; lex < partition.local().volume(); ++lex) {
-    Coordinates r = coordinates_of(partition.local(), lex);
-    std::ranges::transform(r, partition.origin(), r.begin(), std::plus());
-    const auto first =
-        numbers.begin() + per_site * (r[0] + g.x * (r[1] + g.y * (r[2] + g.z * r[3])));
-    block.insert(block.end(), first, first + per_site);
-  }
-  return block;
 }
 
 TEST_CASE("the process grid is chosen by surface, and a wrong one is refused") {
@@ -110,6 +95,51 @@ TEST_CASE("smeared sources, solutions and plaquettes across ranks are those of o
     CHECK(relative_error(got[1], block_of(partition, expected[1])) < 1e-10);
     CHECK(relative_error(got[2], expected[2]) < 1e-10);
   }
+}
+
+TEST_CASE("stout links, shifts, plane waves and sequential sources across ranks are those of one "
+          "process") {
+  const Geometry whole{4, 4, 6, 4};
+  const auto results = [&](const Partition& partition) {
+    const GaugeField gauge = stout_smear({}, random_gauge_field({}, partition, 0.3, 5), {0.1, 2});
+    const Propagator quark = propagator_of(
+        partition.local(), block_of(partition, random_numbers(144 * whole.volume(), 6)));
+    make_source({}, partition,
+                {.profile = Profile::wall, .at = {1, 3, 4, 2}, .momentum = {1, -1, 2}}, 1, 2,
+                quark.column(0, 0));
+    fill_with_noise({}, partition, 9, quark.column(0, 1), {.colour = 1, .t = 3, .t_period = 2});
+    keep_slice({}, partition, 3, quark.column(0, 2));
+    multiply_by_phase({}, partition, {1, 2, -1, 1}, {3, 2, 5, 1}, quark);
+    for (int mu = 0; mu < 4; ++mu) {
+      shift({}, gauge, {mu, mu % 2 == 0 ? 1 : -1, -1}, quark, quark);
+    }
+    const Numbers shifted = numbers_of(quark);
+    baryon_sequential_source({}, partition, {quark, quark}, {}, Flavour::up,
+                             {2, {1, 1, 1}, {3, 0, 4, 0}}, quark);
+    return std::array{numbers_of(gauge.links()), shifted, numbers_of(quark)};
+  };
+  const auto expected = results(Partition(whole));
+  for (const Partition& partition : partitions_of(whole)) {
+    CAPTURE(partition.grid());
+    const auto got = results(partition);
+    for (int k = 0; k < 3; ++k) {
+      CHECK(relative_error(got[k], block_of(partition, expected[k])) < 1e-13);
+    }
+    CHECK(fingerprint({}, random_gauge_field({}, partition, 0.3, 5)) ==
+          fingerprint({}, random_gauge_field({}, whole, 0.3, 5)));
+  }
+}
+
+TEST_CASE("two ranks give the measurements of lalibe and Chroma", "[data]") {
+  if (world().size() != 2) {
+    SKIP("it needs two ranks");
+  }
+  check_lalibe_two_point(world());
+  check_lalibe_three_point(world());
+  check_pion_three_point(world());
+  check_chroma_two_point(world());
+  check_chroma_sequential(world());
+  check_chroma_links(world());
 }
 
 TEST_CASE("sums over slices carry the phases of the whole lattice") {

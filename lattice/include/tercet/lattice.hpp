@@ -9,9 +9,12 @@
 #include <tercet/lattice/contract.hpp>
 #include <tercet/lattice/convert.hpp>
 #include <tercet/lattice/correlators.hpp>
+#include <tercet/lattice/hadrons/jackknife.hpp>
 #include <tercet/lattice/hadrons/meson_fields.hpp>
 #include <tercet/lattice/hadrons/quarks.hpp>
+#include <tercet/lattice/hadrons/three_point.hpp>
 #include <tercet/lattice/hadrons/two_point.hpp>
+#include <tercet/lattice/local.hpp>
 #include <tercet/lattice/slices.hpp>
 #include <tercet/lattice/solver.hpp>
 #include <tercet/lattice/source.hpp>

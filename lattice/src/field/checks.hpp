@@ -2,6 +2,8 @@
 
 #include <tercet/core/detail/checks.hpp>
 #include <tercet/lattice/contract.hpp>
+#include <tercet/lattice/partition.hpp>
+#include <tercet/lattice/propagator.hpp>
 
 namespace tercet::lattice::detail {
 
@@ -12,6 +14,26 @@ inline void require_valid(Basis basis) {
 
 inline void require_valid(Update update) {
   require_enumerator("update", update, Update::subtract, "write, add or subtract");
+}
+
+inline void require_slice(const Geometry& geometry, int t) {
+  require(t >= 0 && t < geometry.t, "t: expected a time slice from 0 to ", geometry.t - 1, ", got ",
+          t);
+}
+
+inline void require_site(const char* name, const Geometry& geometry, const Coordinates& site) {
+  const int extents[] = {geometry.x, geometry.y, geometry.z, geometry.t};
+  for (int mu = 0; mu < 4; ++mu) {
+    require(site[mu] >= 0 && site[mu] < extents[mu], name, ": expected ", "xyzt"[mu], " from 0 to ",
+            extents[mu] - 1, ", got ", site[mu]);
+  }
+}
+
+/// Checks that a field has the geometry of a rank's block.
+inline void require_block(const Partition& partition, const char* name, const ConstField& field) {
+  require(field.geometry() == partition.local(), name,
+          ": expected the geometry of the partition's blocks, ", partition.local(), ", got ",
+          field.geometry());
 }
 
 /// Checks that field b has the geometry, sites and spins of field a.
@@ -25,6 +47,11 @@ void require_alike(const char* name_a, const ConstField& a, const char* name_b,
 /// Checks that an output is the very same field as an input, or shares no memory with it.
 void require_same_or_apart(const char* output_name, const ConstField& output,
                            const char* input_name, const ConstField& input);
+
+/// Checks that an output has the geometry and basis of an input, that each of its columns is that
+/// of the input or shares no memory with it, and that no two of its own columns share any.
+void require_output(const char* output_name, const ConstPropagator& output, const char* input_name,
+                    const ConstPropagator& input);
 
 /// Checks that a View shares no memory with a field.
 template <class ViewType>
@@ -50,8 +77,7 @@ inline Index contraction_rows(const Geometry& geometry, const ContractOptions& o
   }
   require(options.t.has_value(), "t: expected a time slice from 0 to ", geometry.t - 1,
           ", got none");
-  require(t >= 0 && t < geometry.t, "t: expected a time slice from 0 to ", geometry.t - 1, ", got ",
-          t);
+  require_slice(geometry, t);
   return geometry.slice_volume();
 }
 

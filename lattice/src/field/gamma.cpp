@@ -72,6 +72,14 @@ void require_channel(int n) {
   return product;
 }
 
+SpinMatrix detail::adjoint(const SpinMatrix& matrix) {
+  SpinMatrix result;
+  for (int i = 0; i < 16; ++i) {
+    result[i / 4][i % 4] = Kokkos::conj(matrix[i % 4][i / 4]);
+  }
+  return result;
+}
+
 detail::PauliString detail::pauli_string(const SpinMatrix& matrix) {
   PauliString string;
   while (matrix[0][string.flip] == 0.0) {

@@ -42,6 +42,22 @@ ConstPropagator::ConstPropagator(std::vector<ConstField> columns) : columns_(std
   }
 }
 
+void detail::require_output(const char* output_name, const ConstPropagator& output,
+                            const char* input_name, const ConstPropagator& input) {
+  require_alike(input_name, input.column(0, 0), output_name, output.column(0, 0));
+  for (int j = 0; j < 12; ++j) {
+    const ConstField& column = output.column(j / 3, j % 3);
+    require_same_or_apart(output_name, column, input_name, input.column(j / 3, j % 3));
+    for (int k = 0; k < 12; ++k) {
+      if (k != j) {
+        require_outside(output_name, column.bytes(), input_name, input.column(k / 3, k % 3));
+        require_outside(output_name, column.bytes(), "another of its columns",
+                        output.column(k / 3, k % 3));
+      }
+    }
+  }
+}
+
 int ConstPropagator::index_of(int spin, int colour) {
   require(spin >= 0 && spin < 4 && colour >= 0 && colour < 3,
           "column: expected a spin from 0 to 3 and a colour from 0 to 2, got ", spin, " and ",

@@ -29,6 +29,8 @@ struct ColourMatrix {
     }
   }
 
+  KOKKOS_FUNCTION Complex trace() const { return at[0][0] + at[1][1] + at[2][2]; }
+
   /// The sum of conj(row a) * row b.
   KOKKOS_FUNCTION Complex row_product(int a, int b) const {
     return Kokkos::conj(at[a][0]) * at[b][0] + Kokkos::conj(at[a][1]) * at[b][1] +
@@ -52,6 +54,28 @@ struct ColourMatrix {
     }
   }
   return c;
+}
+
+/// Gram-Schmidt on the first two rows.
+KOKKOS_INLINE_FUNCTION void make_special_unitary(ColourMatrix& u) {
+  for (int row = 0; row < 2; ++row) {
+    const Complex overlap = row == 0 ? Complex(0) : u.row_product(0, 1);
+    for (int k = 0; k < 3; ++k) {
+      u.at[row][k] -= overlap * u.at[0][k];
+    }
+    const double norm = Kokkos::sqrt(u.row_product(row, row).real());
+    for (Complex& number : u.at[row]) {
+      number /= norm;
+    }
+  }
+  for (int k = 0; k < 3; ++k) {
+    u.at[2][k] = u.third_row(k);
+  }
+}
+
+inline GaugeField blank_gauge_field(const ExecutionSpace& exec, const std::string& label,
+                                    const Partition& partition) {
+  return {partition, allocate<Complex*>(exec, label, 36 * partition.local().volume())};
 }
 
 struct Links {

@@ -1,91 +1,35 @@
-#include "field/checks.hpp"
 #include "field/spin_algebra.hpp"
-#include "hadrons/projection_kernels.hpp"
 #include "hadrons/site_sums.hpp"
-
-#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include "hadrons/sum_over_slices.hpp"
 
 namespace tercet::lattice {
 namespace detail {
 
-template <class SiteSums>
-void sum_over_slices(const std::string& label, const ExecutionSpace& exec, const Plan& plan,
-                     const SiteSums& site_sums, const ChannelWeights& table,
-                     const AnyView<Kokkos::complex<double>***>& out, Update update) {
-  require_valid(update);
-  require(out.extent(0) == table.channels && out.extent(1) == plan.slice_count() &&
-              out.extent(2) == plan.momentum_count(),
-          "out: expected the extents (", table.channels, ", ", plan.slice_count(), ", ",
-          plan.momentum_count(), ") for channels, slices and momenta, got (", out.extent(0), ", ",
-          out.extent(1), ", ", out.extent(2), ")");
-  const Kokkos::Profiling::ScopedRegion region(label);
-  const PlanData& data = detail::state_of(plan);
-  const WorkspaceLock lock(exec, *data.mutex);
-  const Geometry& geometry = plan.geometry();
-  constexpr int parts = sum_parts(SiteSums::count);
-  for (Index t = 0; t < geometry.t; t += data.slab) {
-    const Index slices = std::min<Index>(data.slab, geometry.t - t);
-    const SegmentKernel<SiteSums> segments{{},
-                                           site_sums,
-                                           data.phases,
-                                           data.x_waves,
-                                           data.segment,
-                                           t * geometry.slice_volume(),
-                                           (t + slices) * geometry.slice_volume(),
-                                           data.segment_sums};
-    for_each_warp(label + "::segments", exec,
-                  ceil_div<Index>(slices * geometry.slice_volume(), segments.tile_length()),
-                  segments);
-    Kokkos::parallel_for(
-        label + "::planes", RangePolicy<>(exec, 0, slices * geometry.z * data.momenta * parts),
-        PlaneKernel{data.phases, data.momenta, data.x_waves, geometry.x / data.segment, parts,
-                    t * geometry.z, data.segment_sums, data.plane_sums});
-  }
-  const SliceKernel slices{data.phases, data.along, data.momenta, parts, data.plane_sums};
-  Kokkos::parallel_for(label + "::slices",
-                       RangePolicy<>(exec, 0, Index{data.local_slices()} * data.momenta * parts),
-                       slices);
-  const Index count = Index{table.channels} * data.momenta * data.local_slices();
-  const SliceSums column(out.data(), {out.extent(0), 1, out.extent(1), out.extent(2)},
-                         {out.stride(0), 0, out.stride(1), out.stride(2)});
-  sum_over_blocks(exec, data, column, update, [&](const SliceSums& sums, Update how) {
-    Kokkos::parallel_for(label + "::channels", by_argument(RangePolicy<>(exec, 0, count)),
-                         ChannelKernel{slices, table, how, data.first_slice(), sums});
-  });
-}
-
-inline void require_outside(const AnyView<Kokkos::complex<double>***>& out, const char* name,
-                            const ConstPropagator& input) {
-  for (int j = 0; j < 12; ++j) {
-    require_outside("out", out, name, input.column(j / 3, j % 3));
-  }
-}
-
-inline ChannelWeights contraction_weights(Contraction kind, Basis basis) {
-  ChannelWeights table;
+inline std::vector<Channel> contraction_channels(Contraction kind, Basis basis) {
+  std::vector<Channel> channels(16);
   const SpinMatrix left = gamma_matrix(basis, kind == Contraction::gamma5 ? 15 : 0);
   for (int channel = 0; channel < 16; ++channel) {
     if (kind == Contraction::bilinears) {
       const SpinMatrix matrix = bilinear_matrix(basis, channel);
       for (int n = 0; n < 16; ++n) {
-        table.add(channel, n, matrix[n / 4][n % 4]);
+        channels[channel].add(n, matrix[n / 4][n % 4]);
       }
     } else {
       for (int spin = 0; spin < 4; ++spin) {
-        table.add(channel, 4 * spin + channel % 4, left[channel / 4][spin]); // gamma5 is real
+        channels[channel].add(4 * spin + channel % 4, left[channel / 4][spin]); // gamma5 is real
       }
     }
   }
-  return table;
+  return channels;
 }
 
 // A channel is tr[A^+ sink S source]. Each d has the weight of its term with a = d and b = 0.
-inline ChannelWeights meson_weights(MesonChannels channels, Basis basis) {
-  require_enumerator("channels", channels, MesonChannels::quda, "chroma or quda");
+inline std::vector<Channel> meson_channels(MesonChannels order, Basis basis) {
+  require_enumerator("channels", order, MesonChannels::quda, "chroma or quda");
   constexpr int quda_bilinears[] = {1, 2, 3, 4, 6, 7, 8, 9, 0, 5, 10, 11, 12, 13, 14, 15};
-  const bool chroma = channels == MesonChannels::chroma;
+  const bool chroma = order == MesonChannels::chroma;
   const SpinMatrix gamma5 = gamma_matrix(basis, 15);
-  ChannelWeights table;
+  std::vector<Channel> channels(16);
   for (int channel = 0; channel < 16; ++channel) {
     const SpinMatrix g =
         chroma ? gamma_matrix(basis, channel) : bilinear_matrix(basis, quda_bilinears[channel]);
@@ -93,10 +37,41 @@ inline ChannelWeights meson_weights(MesonChannels channels, Basis basis) {
     const SpinMatrix source = chroma ? multiply(g, gamma5) : sink;
     const int flip = pauli_string(sink).flip;
     for (int d = 0; d < 4; ++d) {
-      table.add(channel, 4 * flip + d, sink[d][d ^ flip] * source[flip][0]);
+      channels[channel].add(4 * flip + d, sink[d][d ^ flip] * source[flip][0]);
     }
   }
-  return table;
+  return channels;
+}
+
+/// meson_pairs, with the caller's names for the call and for its first propagator.
+inline void sum_pairs(const std::string& label, const ExecutionSpace& exec, const Plan& plan,
+                      const char* antiquark_name, const ConstPropagator& antiquark,
+                      const ConstPropagator& quark, const std::vector<GammaPair>& pairs,
+                      const CorrelatorOutput& out, Update update) {
+  require_input(plan, antiquark_name, antiquark, out);
+  require_input(plan, "quark", quark, out);
+  require_alike(antiquark_name, antiquark.column(0, 0), "quark", quark.column(0, 0));
+  require(!pairs.empty(), "pairs: expected at least one");
+  const Basis basis = quark.basis();
+  const SpinMatrix gamma5 = gamma_matrix(basis, 15);
+  OpenSinkSums sums{Columns(antiquark), Columns(quark)};
+  std::vector<int> sources; // of each round
+  std::vector<Channel> channels;
+  for (const GammaPair& pair : pairs) {
+    const SpinMatrix sink = multiply(gamma5, gamma_matrix(basis, pair.sink));
+    const PauliString source = pauli_string(multiply(gamma_matrix(basis, pair.source), gamma5));
+    Channel& channel = channels.emplace_back();
+    channel.round = static_cast<int>(std::ranges::find(sources, pair.source) - sources.begin());
+    if (channel.round == sums.rounds) {
+      sources.push_back(pair.source);
+      sums.sources[sums.rounds++] = {static_cast<std::int8_t>(source.flip),
+                                     static_cast<std::int8_t>(source.signs)};
+    }
+    for (int n = 0; n < 16; ++n) {
+      channel.add(n, source.phase * sink[n / 4][n % 4]);
+    }
+  }
+  sum_over_slices(label, exec, plan, sums, channels, out, update);
 }
 
 } // namespace detail
@@ -111,15 +86,15 @@ void project(const ExecutionSpace& exec, const Plan& plan, const ConstField& x, 
           "kind: expected plain, gamma5 or bilinears, got time_slice");
   detail::contraction_rows(x.geometry(), options, x.spins());
   const std::string label = "tercet::lattice::project";
-  auto table = detail::contraction_weights(options.kind, x.basis());
+  auto channels = detail::contraction_channels(options.kind, x.basis());
   if (x.spins() == 4) {
     detail::sum_over_slices(label, exec, plan,
-                            detail::OpenSums<4>{detail::state_of(x), detail::state_of(y)}, table,
+                            detail::OpenSums<4>{detail::state_of(x), detail::state_of(y)}, channels,
                             out, options.update);
   } else {
-    table.channels = 1;
+    channels.resize(1);
     detail::sum_over_slices(label, exec, plan,
-                            detail::OpenSums<1>{detail::state_of(x), detail::state_of(y)}, table,
+                            detail::OpenSums<1>{detail::state_of(x), detail::state_of(y)}, channels,
                             out, options.update);
   }
 }
@@ -127,35 +102,51 @@ void project(const ExecutionSpace& exec, const Plan& plan, const ConstField& x, 
 void mesons(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& antiquark,
             const ConstPropagator& quark, const AnyView<Kokkos::complex<double>***>& out,
             const MesonOptions& options) {
-  detail::require_whole(plan, "antiquark", antiquark.column(0, 0));
+  detail::require_input(plan, "antiquark", antiquark, out);
+  detail::require_input(plan, "quark", quark, out);
   detail::require_alike("antiquark", antiquark.column(0, 0), "quark", quark.column(0, 0));
   require(quark.precision() == antiquark.precision(),
           "quark: expected the precision of antiquark, ", antiquark.precision(), ", got ",
           quark.precision());
-  detail::require_outside(out, "antiquark", antiquark);
-  detail::require_outside(out, "quark", quark);
 
   detail::sum_over_slices("tercet::lattice::mesons", exec, plan,
                           detail::MesonSums{detail::Columns(antiquark), detail::Columns(quark)},
-                          detail::meson_weights(options.channels, quark.basis()), out,
+                          detail::meson_channels(options.channels, quark.basis()), out,
                           options.update);
+}
+
+void meson_pairs(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& antiquark,
+                 const ConstPropagator& quark, const std::vector<GammaPair>& pairs,
+                 const AnyView<Kokkos::complex<double>***>& out, Update update) {
+  detail::sum_pairs("tercet::lattice::meson_pairs", exec, plan, "antiquark", antiquark, quark,
+                    pairs, out, update);
+}
+
+void three_point(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& sequential,
+                 const ConstPropagator& quark, const AnyView<Kokkos::complex<double>***>& out,
+                 Update update) {
+  std::vector<GammaPair> currents(16);
+  for (int n = 0; n < 16; ++n) {
+    currents[n] = {.sink = n, .source = 0};
+  }
+  detail::sum_pairs("tercet::lattice::three_point", exec, plan, "sequential", sequential, quark,
+                    currents, out, update);
 }
 
 void nucleon(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& quark,
              const AnyView<Kokkos::complex<double>***>& out, Update update) {
-  detail::require_whole(plan, "quark", quark.column(0, 0));
-  detail::require_outside(out, "quark", quark);
+  detail::require_input(plan, "quark", quark, out);
   const SpinMatrix c_gamma5 = gamma_matrix(quark.basis(), 5); // real in every basis
   detail::NucleonSums sums{detail::Columns(quark), detail::pauli_string(c_gamma5).flip, {}};
   for (int a = 0; a < 4; ++a) {
     sums.signs[a] = c_gamma5[a][a ^ sums.flip].real();
   }
   const SpinMatrix gamma4 = gamma_matrix(quark.basis(), 8);
-  detail::ChannelWeights table{.channels = 1, .scale = 0.5};
+  detail::Channel channel{.scale = 0.5};
   for (int n = 0; n < 16; ++n) {
-    table.add(0, n, gamma4[n % 4][n / 4] + (n % 5 == 0 ? 1.0 : 0.0));
+    channel.add(n, gamma4[n % 4][n / 4] + (n % 5 == 0 ? 1.0 : 0.0));
   }
-  detail::sum_over_slices("tercet::lattice::nucleon", exec, plan, sums, table, out, update);
+  detail::sum_over_slices("tercet::lattice::nucleon", exec, plan, sums, {channel}, out, update);
 }
 
 } // namespace tercet::lattice

@@ -29,11 +29,7 @@ detail::Phases tabulate(const ExecutionSpace& exec, const Partition& partition,
                         const PlanOptions& options) {
   const Geometry& geometry = partition.whole();
   const Window window = detail::window_of(partition);
-  const int extents[] = {geometry.x, geometry.y, geometry.z, geometry.t};
-  for (int d = 0; d < 4; ++d) {
-    require(options.origin[d] >= 0 && options.origin[d] < extents[d], "origin: expected ",
-            "xyzt"[d], " from 0 to ", extents[d] - 1, ", got ", options.origin[d]);
-  }
+  detail::require_site("origin", geometry, options.origin);
   std::vector<std::pair<int, Wave>> waves;
   std::vector<int> x_wave;
   std::vector<detail::Pair<double>> along_x;
@@ -135,15 +131,19 @@ Plan::Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOpt
   // The segment sums get about 3 doubles per site of the lattice: 2% of a float propagator.
   const Index per_segment = Index{data->x_waves} * detail::sum_size;
   const Index slabs = detail::ceil_div<Index>(per_segment, 3 * data->segment);
-  data->slab = static_cast<int>(detail::ceil_div<Index>(geometry.t, slabs));
+  data->slab =
+      std::max<Index>(detail::ceil_div<Index>(geometry.t, slabs) * geometry.z, detail::most_rounds);
   const auto room = [&](const char* label, Index sums, Index size) {
     require(sums <= (Index{1} << 56) / size, "momenta: too many for this lattice");
     return allocate<double*>(exec, label, sums * size);
   };
-  data->segment_sums = room("tercet::lattice::plan::segment_sums",
-                            geometry.slice_volume() / data->segment * data->slab, per_segment);
-  data->plane_sums = room("tercet::lattice::plan::plane_sums", Index{geometry.z} * geometry.t,
-                          Index{data->momenta} * detail::sum_size);
+  const Index per_plane = Index{data->momenta} * detail::sum_size;
+  data->segment_sums =
+      room("tercet::lattice::plan::segment_sums",
+           Index{geometry.x} / data->segment * geometry.y * data->slab, per_segment);
+  data->plane_sums = room("tercet::lattice::plan::plane_sums", data->slab, per_plane);
+  data->slice_sums = room("tercet::lattice::plan::slice_sums",
+                          Index{detail::most_rounds} * data->local_slices(), per_plane);
   exec.fence("tercet::lattice::Plan");
   state_ = data;
 }

@@ -37,6 +37,10 @@ inline constexpr int tile_sites = tuned({.gpu = warp_width, .cpu = 128});
 /// A partial sum is 16 real parts and then 16 imaginary parts.
 inline constexpr int sum_size = 32;
 
+/// A call that needs more than 16 numbers of a site computes them in rounds of 16, while the site
+/// is in the cache.
+inline constexpr int most_rounds = 16;
+
 struct PlanData {
   Partition partition;
   Phases phases{};
@@ -45,9 +49,10 @@ struct PlanData {
   int momenta = 0;
   int x_waves = 0;
   int segment = 0;              // the sites of a piece of a row; it divides the extent in x
-  int slab = 0;                 // the time slices whose segment sums fit in the workspace
-  View<double*> segment_sums{}; // [segment of the slab][x wave][sum_size]
-  View<double*> plane_sums{};   // [t][z][momentum][sum_size]
+  Index slab = 0;               // the xy planes whose sums fit in the workspace, for one round
+  View<double*> segment_sums{}; // [round][segment of the slab][x wave][sum_size]
+  View<double*> plane_sums{};   // [round][plane of the slab][momentum][sum_size]
+  View<double*> slice_sums{};   // [round][slice][momentum][sum_size]
   std::unique_ptr<WorkspaceMutex> mutex = std::make_unique<WorkspaceMutex>();
 
   /// This rank's slices.

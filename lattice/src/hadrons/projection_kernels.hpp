@@ -10,6 +10,10 @@
 // along y, for each momentum, and the third along z or t. The last forms the channels, which are
 // linear combinations of the 16 numbers. Every partial sum has one owner, so the order of the
 // additions is fixed, and the result repeats bit for bit.
+//
+// The lattice passes through the first three steps in slabs of xy planes, so that the partial sums
+// need little memory. The rounds of one tile are neighbouring work items, so all but the first find
+// its sites in a cache.
 
 #include "hadrons/plan_data.hpp"
 
@@ -46,20 +50,24 @@ struct SegmentKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
   int segment;
   Index first_lex; // of the slab
   Index end_lex;
+  Index round_size; // of the sums
   View<double*> sums;
 
   KOKKOS_FUNCTION int tile_length() const { return tile_sites / segment * segment; }
 
-  KOKKOS_FUNCTION void operator()(Index tile, Scratch& scratch) const {
+  KOKKOS_FUNCTION void operator()(Index item, Scratch& scratch) const {
+    const Index tile = item / site_sums.rounds;
+    const auto round = static_cast<int>(item % site_sums.rounds);
     const Index start = first_lex + tile * tile_length();
     const int length =
         end_lex - start < tile_length() ? static_cast<int>(end_lex - start) : tile_length();
-    compute(start, length, scratch);
+    compute(start, length, round, scratch);
     Warp::sync();
 
     constexpr int parts = sum_parts(SiteSums::count);
     const auto first_x = static_cast<unsigned>(start % phases.geometry.x);
-    double* const tile_sums = sums.data() + tile * (tile_sites / segment) * x_waves * sum_size;
+    double* const tile_sums =
+        sums.data() + round * round_size + tile * (tile_sites / segment) * x_waves * sum_size;
     for (int task = Warp::lane(); task < length / segment * x_waves * parts; task += warp_width) {
       const int n = task % parts * lanes;
       const int wave = task / parts % x_waves;
@@ -76,7 +84,8 @@ struct SegmentKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void compute(Index start, int length, Scratch& scratch) const {
+  KOKKOS_FORCEINLINE_FUNCTION void compute(Index start, int length, int round,
+                                           Scratch& scratch) const {
     constexpr int packs_per_turn = Processor::has_warps ? warp_width / SiteSums::parts : 1;
     const int packs = ceil_div(length / 2, lanes); // of each parity
     TERCET_NO_UNROLL
@@ -98,7 +107,7 @@ struct SegmentKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
           values[n + sum_size / 2] = value.im;
         }
       };
-      site_sums(sites, Warp::lane() / packs_per_turn, put);
+      site_sums(sites, round, Warp::lane() / packs_per_turn, put);
       if constexpr (lanes > 1) {
         for (int n = SiteSums::count; n < sum_parts(SiteSums::count) * lanes; ++n) {
           put(n, Pair<Lanes<double>>{});
@@ -129,14 +138,13 @@ struct SegmentKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
   }
 };
 
-/// Sums the segments of each plane of a slab for each momentum.
+/// Sums the segments of each plane of a slab, for each round and momentum.
 struct PlaneKernel {
   Phases phases;
   int momenta;
   int x_waves;
   int segments_per_row;
   int parts;
-  Index first_plane;
   View<const double*> segment_sums;
   View<double*> plane_sums;
 
@@ -154,84 +162,107 @@ struct PlaneKernel {
         sum.add_product(phases.y(momentum, y), load_sum(term + y * segments_per_row * step));
       }
     }
-    store_sum(&plane_sums(((first_plane + plane) * momenta + momentum) * sum_size + n), sum);
+    store_sum(&plane_sums((plane * momenta + momentum) * sum_size + n), sum);
   }
 };
 
-/// Each channel as a combination of the numbers that were summed, with small integer weights.
-struct ChannelWeights {
-  int channels = 16;
-  double scale = 1;
+/// Adds the planes of a slab to their slices.
+struct SliceKernel {
+  Phases phases;
+  Along along;
+  int momenta;
+  int parts;
+  int slices;
+  Index first_plane; // of the slab
+  Index planes;
+  View<const double*> plane_sums;
+  View<double*> slice_sums;
 
+  KOKKOS_FUNCTION void operator()(Index i) const {
+    const Index n = i % parts * lane_count<double>;
+    const Index momentum = i / parts % momenta;
+    const auto slice = static_cast<int>(i / parts / momenta % slices);
+    const Index round = i / parts / momenta / slices;
+
+    // The k-th plane of this slice is number offset + k * step of the slab.
+    const bool along_t = along == Along::t;
+    const Index step = along_t ? 1 : phases.geometry.z;
+    const Index offset = (along_t ? Index{slice} * phases.geometry.z : slice) - first_plane;
+    const auto planes_before = [&](Index plane) {
+      return static_cast<int>(
+          Kokkos::min<Index>(ceil_div(Kokkos::max<Index>(plane - offset, 0), step),
+                             along_t ? phases.geometry.z : phases.geometry.t));
+    };
+    const int first = planes_before(0);
+    const int end = planes_before(planes);
+    if (first == end) {
+      return;
+    }
+    double* const result = &slice_sums(i / parts * sum_size + n);
+    Pair<Lanes<double>> sum = first == 0 ? Pair<Lanes<double>>{} : load_sum(result);
+    for (int k = first; k < end; ++k) {
+      const Index plane = round * planes + offset + k * step;
+      sum.add_product(phases.zt(momentum, along_t ? k : slice, along_t ? slice : k),
+                      load_sum(&plane_sums((plane * momenta + momentum) * sum_size + n)));
+    }
+    store_sum(result, sum);
+  }
+};
+
+/// A channel as a combination of one round's numbers, with small integer weights.
+struct Channel {
   struct Term {
     std::int8_t number;
     Pair<std::int8_t> weight;
   };
-  std::int8_t term_counts[16] = {};
-  Term terms[16][16] = {}; // [channel]
 
-  void add(int channel, int number, Kokkos::complex<double> weight) {
+  double scale = 1;
+  int round = 0;
+  int term_count = 0;
+  Term terms[16] = {};
+
+  void add(int number, Kokkos::complex<double> weight) {
     if (weight != 0.0) {
-      terms[channel][term_counts[channel]++] = {
+      terms[term_count++] = {
           static_cast<std::int8_t>(number),
           {static_cast<std::int8_t>(weight.real()), static_cast<std::int8_t>(weight.imag())}};
     }
   }
 };
 
-/// Sums the planes of each slice, in place: the result replaces that of the slice's first plane.
-struct SliceKernel {
-  Phases phases;
-  Along along;
-  int momenta;
-  int parts;
-  View<double*> plane_sums;
-
-  /// The partial sum of a slice's k-th plane.
-  KOKKOS_FORCEINLINE_FUNCTION double* sum_of(Index slice, int k, Index momentum) const {
-    const Index z = phases.geometry.z;
-    const Index plane = along == Along::t ? slice * z + k : k * z + slice;
-    return &plane_sums((plane * momenta + momentum) * sum_size);
-  }
-
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    const Index n = i % parts * lane_count<double>;
-    const Index momentum = i / parts % momenta;
-    const auto slice = static_cast<int>(i / parts / momenta);
-    const bool along_t = along == Along::t;
-    Pair<Lanes<double>> sum{};
-    for (int k = 0; k < (along_t ? phases.geometry.z : phases.geometry.t); ++k) {
-      sum.add_product(phases.zt(momentum, along_t ? k : slice, along_t ? slice : k),
-                      load_sum(sum_of(slice, k, momentum) + n));
-    }
-    store_sum(sum_of(slice, 0, momentum) + n, sum);
-  }
-};
-
-/// Forms the channels of each slice.
+/// Forms some channels of each slice.
 struct ChannelKernel {
-  SliceKernel slices;
-  ChannelWeights table;
-  Update update;
-  int first_slice;
+  static constexpr int most_channels = 16;
+
+  View<const double*> slice_sums;
   SliceSums out;
+  Update update;
+  int momenta;
+  int slices;
+  int first_slice;
+  Index first_channel;
+  int count;
+  Channel channels[most_channels] = {};
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    const auto channel = static_cast<int>(i % table.channels);
-    const Index momentum = i / table.channels % slices.momenta;
-    const Index slice = i / table.channels / slices.momenta;
-    const double* sums = slices.sum_of(slice, 0, momentum);
+    const Channel& channel = channels[i % count];
+    const Index momentum = i / count % momenta;
+    const Index slice = i / count / momenta;
+    const double* sums =
+        &slice_sums((Index{channel.round} * slices * momenta + i / count) * sum_size);
     Pair<double> result{};
-    for (int k = 0; k < table.term_counts[channel]; ++k) {
-      const ChannelWeights::Term term = table.terms[channel][k];
+    for (int k = 0; k < channel.term_count; ++k) {
+      const Channel::Term term = channel.terms[k];
       result.add_product(term.weight, {sums[term.number], sums[term.number + sum_size / 2]});
     }
-    const double factor = update == Update::subtract ? -table.scale : table.scale;
+    const double factor = update == Update::subtract ? -channel.scale : channel.scale;
     Kokkos::complex<double> value(factor * result.re, factor * result.im);
+    Kokkos::complex<double>& target =
+        out(first_channel + i % count, 0, first_slice + slice, momentum);
     if (update != Update::write) {
-      value += out(channel, 0, first_slice + slice, momentum);
+      value += target;
     }
-    out(channel, 0, first_slice + slice, momentum) = value;
+    target = value;
   }
 };
 

@@ -1,5 +1,7 @@
 #include <tercet/lattice/hadrons/quarks.hpp>
 
+#include "field/checks.hpp"
+
 #include <sstream>
 
 namespace tercet::lattice {
@@ -7,22 +9,19 @@ namespace tercet::lattice {
 void make_sources(const ExecutionSpace& exec, const ConstGaugeField& gauge,
                   const QuarkSource& source, const Propagator& quark) {
   if (source.smearing) {
-    // `smear` would refuse these only after the first column is overwritten.
+    // `smear` would refuse these only after the columns are overwritten.
     validate(*source.smearing);
-    const int slices = gauge.partition().whole().t;
-    const int t = source.smearing->t.value_or(0);
-    require(t >= 0 && t < slices, "t: expected a time slice from 0 to ", slices - 1, ", got ", t);
+    detail::require_slice(gauge.partition().whole(), source.smearing->t.value_or(0));
   }
   ConstGaugeField links = gauge;
   if (source.smearing && source.ape) {
     links = ape_smear(exec, gauge, source.ape->factor, source.ape->steps);
   }
   for (int j = 0; j < 12; ++j) {
-    const Field& column = quark.column(j / 3, j % 3);
-    make_source(exec, gauge.partition(), source.source, j / 3, j % 3, column);
-    if (source.smearing) {
-      smear(exec, links, *source.smearing, column);
-    }
+    make_source(exec, gauge.partition(), source.source, j / 3, j % 3, quark.column(j / 3, j % 3));
+  }
+  if (source.smearing) {
+    smear(exec, links, *source.smearing, quark);
   }
 }
 
@@ -43,7 +42,8 @@ std::string describe_failure(const std::vector<SolveResult>& results,
   const SolveResult& last = results.back();
   const bool by_slice = last.residual <= options.residual;
   std::ostringstream reason;
-  reason << "solve " << results.size() << " of 12 did not converge: its residual is "
+  reason << "solve " << results.size() << " of " << (results.size() + 11) / 12 * 12
+         << " did not converge: its residual is "
          << (by_slice ? last.slice_residual : last.residual)
          << (by_slice ? " of the solution on one time slice" : "") << " after " << last.iterations
          << " iterations, and the aim was " << (by_slice ? slice_aim(options) : options.residual);

@@ -1,21 +1,20 @@
 #pragma once
 
 // What each correlator adds up at a site: numbers from which, in any basis, its channels are linear
-// combinations. Each calls put(n, value) for the numbers n < count. `parts` threads share a site.
+// combinations. In each of its `rounds`, it calls put(n, value) for the numbers n < count. `parts`
+// threads share a site.
 
-#include <tercet/lattice/propagator.hpp>
-
+#include "field/columns.hpp"
 #include "hadrons/cpu_components.hpp"
+#include "hadrons/plan_data.hpp"
 
 namespace tercet::lattice::detail {
-
-using Sum = Pair<Lanes<double>>;
-using Column = SiteValues<double, 4>;
 
 /// C[mu][nu] of two fields, as number 4 * mu + nu.
 template <int Spins>
 struct OpenSums {
   static constexpr int count = Spins * Spins;
+  static constexpr int rounds = 1;
   static constexpr int parts = 1;
   static constexpr int min_blocks_per_sm = 3;
 
@@ -23,7 +22,8 @@ struct OpenSums {
   Blocks y;
 
   template <class Put>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*part*/, const Put& put) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*round*/, int /*part*/,
+                                              const Put& put) const {
     SiteValues<double, Spins> a;
     SiteValues<double, Spins> b;
     load(x, sites, a);
@@ -36,39 +36,13 @@ struct OpenSums {
   }
 };
 
-/// The twelve fields of a propagator, which differ only in their addresses.
-class Columns {
-public:
-  explicit Columns(const ConstPropagator& propagator) : first_(state_of(propagator.column(0, 0))) {
-    for (int j = 0; j < 12; ++j) {
-      values_[j] = state_of(propagator.column(j / 3, j % 3)).values;
-      norms_[j] = state_of(propagator.column(j / 3, j % 3)).norms;
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Blocks operator()(int spin, int colour) const {
-    Blocks column = first_;
-    column.values = values_[3 * spin + colour];
-    column.norms = norms_[3 * spin + colour];
-    return column;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Precision precision() const { return first_.precision; }
-
-  friend bool operator==(const Columns&, const Columns&) = default;
-
-private:
-  Blocks first_;
-  std::byte* values_[12];
-  float* norms_[12];
-};
-
 /// Number 4 * flip + d is the sum of conj(A[a][b]) * S[a ^ flip][b ^ flip] over colours and over
 /// the spins with a ^ b = d. A gamma matrix on both sides flips both spins alike, and its sign
 /// depends on d alone. So these 16 numbers give all mesons, and the four values of d read different
 /// data.
 struct MesonSums {
   static constexpr int count = 16;
+  static constexpr int rounds = 1;
   static constexpr int parts = tuned({.gpu = 4, .cpu = 1});
   static constexpr int min_blocks_per_sm = 4;
 
@@ -182,7 +156,8 @@ struct MesonSums {
   }
 
   template <class Put>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int part, const Put& put) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*round*/, int part,
+                                              const Put& put) const {
     Sum sums[4][4] = {};
     [[maybe_unused]] const bool direct = sites.count == lane_count<double> && plain;
     if constexpr (Processor::has_warps) {
@@ -200,10 +175,54 @@ struct MesonSums {
   }
 };
 
+/// Number 4 * a + c is element (c, a) of S R A^+, traced over colour. Each round has one gamma
+/// matrix R at the source, and its numbers give the mesons with any matrix at the sink.
+struct OpenSinkSums {
+  static constexpr int count = 16;
+  static constexpr int parts = 1;
+  static constexpr int min_blocks_per_sm = 3;
+
+  Columns antiquark;
+  Columns quark;
+  int rounds = 0;
+  /// R without its phase, as the members of a PauliString.
+  struct {
+    std::int8_t flip;
+    std::int8_t signs;
+  } sources[most_rounds] = {};
+
+  template <class Put>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int round, int /*part*/,
+                                              const Put& put) const {
+    Sum sums[count] = {};
+    TERCET_NO_UNROLL
+    for (int j = 0; j < 12; ++j) {
+      const int spin = (j / 3) ^ sources[round].flip;
+      const int signs = spin & sources[round].signs;
+      Column a;
+      Column s;
+      load(antiquark(j / 3, j % 3), sites, a);
+      load(quark(spin, j % 3), sites, s);
+      if (signs == 1 || signs == 2) {
+        for (Lanes<double>& real : s.reals) {
+          real = -real;
+        }
+      }
+      for (int n = 0; n < count; ++n) {
+        add_colour_sum(sums[n], a, n / 4, s, n % 4);
+      }
+    }
+    for (int n = 0; n < count; ++n) {
+      put(n, sums[n]);
+    }
+  }
+};
+
 /// Number 4 * a + b is element (a, b) of the sum over k and n of S^kn tr D^kn + S^kn D^kn. Its
 /// trace with a projector is the nucleon.
 struct NucleonSums {
   static constexpr int count = 16;
+  static constexpr int rounds = 1;
   static constexpr int parts = 1;
   static constexpr int min_blocks_per_sm = 2;
 
@@ -212,7 +231,8 @@ struct NucleonSums {
   double signs[4];
 
   template <class Put>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*part*/, const Put& put) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*round*/, int /*part*/,
+                                              const Put& put) const {
     Column s[12];
     TERCET_NO_UNROLL
     for (int j = 0; j < 12; ++j) {

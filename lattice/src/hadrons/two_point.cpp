@@ -1,24 +1,11 @@
 #include <tercet/lattice/hadrons/two_point.hpp>
 
-#include <tercet/core/detail/arch/strict_math.hpp>
-#include <tercet/core/views.hpp>
-#include <tercet/lattice/slices.hpp>
+#include "hadrons/host_values.hpp"
 
 #include <algorithm>
 
 namespace tercet::lattice {
 namespace {
-
-/// The size of each time slice of a propagator, by its largest column.
-std::vector<double> propagator_sizes(const ExecutionSpace& exec, const Partition& partition,
-                                     const ConstPropagator& quark) {
-  std::vector<double> sizes(partition.whole().t);
-  for (int j = 0; j < 12; ++j) {
-    std::ranges::transform(sizes, slice_sizes(exec, partition, quark.column(j / 3, j % 3)),
-                           sizes.begin(), [](double a, double b) { return std::max(a, b); });
-  }
-  return sizes;
-}
 
 /// Whether the pion or the nucleon is so small somewhere that the products may have underflowed.
 bool has_tiny_values(const TwoPointFunctions& functions) {
@@ -28,20 +15,6 @@ bool has_tiny_values(const TwoPointFunctions& functions) {
     }
   }
   return false;
-}
-
-void require_no_underflow(const ExecutionSpace& exec, const Partition& partition,
-                          const ConstPropagator& antiquark, const ConstPropagator& quark,
-                          bool with_nucleon) {
-  constexpr double least = 1e-300;
-  const std::vector<double> a = propagator_sizes(exec, partition, antiquark);
-  const std::vector<double> q = propagator_sizes(exec, partition, quark);
-  for (std::size_t t = 0; t < q.size(); ++t) {
-    const bool loses_mesons = a[t] > 0 && q[t] > 0 && a[t] * q[t] < least;
-    const bool loses_nucleon = with_nucleon && q[t] > 0 && q[t] * q[t] * q[t] < least;
-    require(!loses_mesons && !loses_nucleon, loses_mesons ? "the mesons" : "the nucleon",
-            " would underflow in double at t = ", t, ", where the propagator has a size of ", q[t]);
-  }
 }
 
 } // namespace
@@ -74,14 +47,13 @@ TwoPointFunctions two_point_functions(const ExecutionSpace& exec, const Plan& pl
   if (with_nucleon) {
     nucleon(exec, plan, quark, channels(16, 17));
   }
-  const auto values = to_host(exec, out);
-  functions.values.assign(values.begin(), values.end());
+  functions.values = detail::finite_values(exec, out);
   if (has_tiny_values(functions)) {
-    require_no_underflow(exec, plan.partition(), antiquark, quark, with_nucleon);
+    detail::require_no_underflow(exec, plan.partition(), "the mesons", {antiquark, quark});
+    if (with_nucleon) {
+      detail::require_no_underflow(exec, plan.partition(), "the nucleon", {quark, quark, quark});
+    }
   }
-  require(
-      std::ranges::all_of(functions.values, [](auto z) { return detail::is_finite(std::abs(z)); }),
-      "the correlators overflow");
   return functions;
 }
 

@@ -1,6 +1,7 @@
 #include <tercet/lattice/reference.hpp>
 
 #include "field/checks.hpp"
+#include "reference/spin_matrices.hpp"
 
 #include <tercet/core/detail/arch/strict_math.hpp>
 
@@ -10,65 +11,6 @@
 
 namespace tercet::lattice::reference {
 namespace {
-
-using Matrix = SpinMatrix;
-
-[[gnu::noinline]] Matrix operator*(const Matrix& a, const Matrix& b) {
-  Matrix product{};
-  for (int i = 0; i < 64; ++i) {
-    const int row = i / 16;
-    const int column = i / 4 % 4;
-    product[row][column] += a[row][i % 4] * b[i % 4][column];
-  }
-  return product;
-}
-
-template <class Element>
-Matrix matrix_of(const Element& element) {
-  Matrix matrix;
-  for (int i = 0; i < 16; ++i) {
-    matrix[i / 4][i % 4] = element(i / 4, i % 4);
-  }
-  return matrix;
-}
-
-Matrix multiple_of_unit(Complex factor) {
-  return matrix_of([&](int a, int b) { return a == b ? factor : Complex(0); });
-}
-
-Matrix transposed(const Matrix& m) {
-  return matrix_of([&](int a, int b) { return m[b][a]; });
-}
-
-Complex trace(const Matrix& m) {
-  return m[0][0] + m[1][1] + m[2][2] + m[3][3];
-}
-
-// For mu < 3, [[0, i s], [-i s, 0]] with s plus or minus a Pauli matrix.
-Matrix gamma(Basis basis, int mu) {
-  detail::require_valid(basis);
-  const Complex i(0, 1);
-  const Complex pauli[3][2][2] = {{{0, 1}, {1, 0}}, {{0, -i}, {i, 0}}, {{1, 0}, {0, -1}}};
-  const bool negated = basis == Basis::degrand_rossi ? mu == 1 : basis != Basis::ukqcd;
-  return matrix_of([&](int a, int b) -> Complex {
-    if (mu < 3) {
-      const int block = b / 2 - a / 2;
-      return (negated ? -1.0 : 1.0) * block * i * pauli[mu][a % 2][b % 2];
-    }
-    if (basis == Basis::ukqcd || basis == Basis::dirac_pauli) {
-      return a != b ? 0 : a < 2 ? 1 : -1;
-    }
-    return std::abs(a - b) != 2 ? 0 : negated ? -1 : 1;
-  });
-}
-
-Matrix chroma_gamma(Basis basis, int n) {
-  Matrix product = multiple_of_unit(1);
-  for (int mu = 0; mu < 4; ++mu) {
-    product = (n >> mu & 1) != 0 ? product * gamma(basis, mu) : product;
-  }
-  return product;
-}
 
 // Channel n is x^+ matrices[n] y.
 std::vector<Matrix> channel_matrices(Contraction kind, Basis basis) {
@@ -110,18 +52,6 @@ std::array<Index, 4> coordinates(const Geometry& g, Index lex) {
   return {lex % g.x, lex / g.x % g.y, lex / g.x / g.y % g.z, lex / g.slice_volume()};
 }
 
-// The spin matrix of a propagator at one site, for one sink colour and one source colour.
-Matrix spin_block(std::span<const Complex> propagator, Index lex, int sink, int source) {
-  return matrix_of(
-      [&](int a, int b) { return propagator[144 * lex + 12 * (3 * a + sink) + 3 * b + source]; });
-}
-
-Index propagator_sites(const char* name, std::span<const Complex> propagator) {
-  require(propagator.size() % 144 == 0, name, ": expected 144 numbers per site, got ",
-          propagator.size(), " in all");
-  return std::ssize(propagator) / 144;
-}
-
 } // namespace
 
 void contract(const Geometry& geometry, std::span<const Complex> x, std::span<const Complex> y,
@@ -148,52 +78,6 @@ void contract(const Geometry& geometry, std::span<const Complex> x, std::span<co
       target += options.update == Update::subtract ? -value : value;
     }
   }
-}
-
-std::vector<Complex> mesons(std::span<const Complex> antiquark, std::span<const Complex> quark,
-                            Basis basis) {
-  const Index volume = propagator_sites("antiquark", antiquark);
-  detail::require_size("quark", quark, 144 * volume);
-  const Matrix gamma5 = chroma_gamma(basis, 15);
-  std::vector<Matrix> gammas(16);
-  for (int n = 0; n < 16; ++n) {
-    gammas[n] = chroma_gamma(basis, n);
-  }
-  std::vector<Complex> values(16 * volume);
-  for (Index lex = 0; lex < volume; ++lex) {
-    for (int colours = 0; colours < 9; ++colours) {
-      const Matrix a = spin_block(antiquark, lex, colours / 3, colours % 3);
-      const Matrix s = spin_block(quark, lex, colours / 3, colours % 3);
-      const Matrix backward =
-          gamma5 * matrix_of([&](int i, int j) { return Kokkos::conj(a[j][i]); }) * gamma5;
-      for (int n = 0; n < 16; ++n) {
-        values[n * volume + lex] += trace(backward * gammas[n] * s * gammas[n]);
-      }
-    }
-  }
-  return values;
-}
-
-std::vector<Complex> nucleon(std::span<const Complex> quark, Basis basis) {
-  const Matrix c_gamma5 = chroma_gamma(basis, 5);
-  const Matrix gamma4 = gamma(basis, 3);
-  const Matrix projector =
-      matrix_of([&](int a, int b) { return 0.5 * (gamma4[a][b] + (a == b ? 1.0 : 0.0)); });
-  // The even permutations, and then the odd ones.
-  constexpr int orders[6][3] = {{0, 1, 2}, {1, 2, 0}, {2, 0, 1}, {0, 2, 1}, {2, 1, 0}, {1, 0, 2}};
-  std::vector<Complex> values(propagator_sites("quark", quark));
-  for (Index lex = 0; lex < std::ssize(values); ++lex) {
-    for (int term = 0; term < 36; ++term) {
-      const auto block = [&](int place) {
-        return spin_block(quark, lex, orders[term / 6][place], orders[term % 6][place]);
-      };
-      const Matrix d = transposed(c_gamma5 * block(0) * transposed(c_gamma5)) * block(1);
-      const Matrix third = projector * block(2);
-      const double sign = (term / 6 < 3) == (term % 6 < 3) ? 1 : -1;
-      values[lex] += sign * (trace(d) * trace(third) + trace(d * third));
-    }
-  }
-  return values;
 }
 
 std::vector<Complex> project(const Geometry& geometry, const PlanOptions& options,

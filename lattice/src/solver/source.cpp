@@ -4,10 +4,8 @@
 #include <tercet/lattice/convert.hpp>
 #include <tercet/lattice/source.hpp>
 
-#include "distributed/extended_halo.hpp"
-#include "field/checks.hpp"
-
-#include <cmath>
+#include "field/site_factor.hpp"
+#include "gauge/links.hpp"
 
 namespace tercet::lattice {
 namespace detail {
@@ -18,84 +16,92 @@ KOKKOS_INLINE_FUNCTION Complex noise_number(std::uint64_t seed, Index index) {
   return {(bits & 1U) == 0 ? part : -part, (bits & 2U) == 0 ? part : -part};
 }
 
-/// Runs over [lex][component].
-struct DrawSource {
-  Window window;
-  View<Complex*> numbers;
+/// A Source at a site of the whole lattice.
+struct SourceValue {
+  Torus torus;
+  PlaneWave wave;
   Profile profile;
-  Kokkos::Array<int, 4> at;
+  int at[3];
   double radius;
   std::uint64_t seed;
+
+  KOKKOS_FUNCTION Complex operator()(Index lex, int /*component*/) const {
+    const Pair<double> phase = wave(lex);
+    return Complex(phase.re, phase.im) * envelope(lex);
+  }
+
+  KOKKOS_FUNCTION Complex envelope(Index lex) const {
+    if (profile == Profile::noise) {
+      return noise_number(seed, lex);
+    }
+    double square = 0;
+    for (int mu = 0; mu < 3 && profile != Profile::wall; ++mu) {
+      const int apart = Kokkos::abs(torus.coordinate(lex, mu) - at[mu]);
+      const double distance = Kokkos::min(apart, torus.extent(mu) - apart);
+      square += distance * distance;
+    }
+    const bool spread = profile == Profile::gaussian;
+    return square == 0 ? 1 : spread ? Kokkos::exp(-square / radius / radius) : 0;
+  }
+};
+
+/// Another number for each component.
+struct NoiseValue {
+  std::uint64_t seed;
   int components;
-  int component; // -1 for noise in all of them, on every slice
+
+  KOKKOS_FUNCTION Complex operator()(Index lex, int component) const {
+    return noise_number(seed, lex * components + component);
+  }
+};
+
+/// Runs over [lex][component], and writes a value to those of a Dilution.
+template <class Value>
+struct FillPart {
+  Value value;
+  Window window;
+  View<Complex*> numbers;
+  int components;
+  int spin;   // or -1 for all
+  int colour; // likewise
+  int t;
+  int t_period;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    const Torus& torus = window.outer;
-    const Index lex = window(i / components);
-    if (component < 0) {
-      numbers(i) = noise_number(seed, lex * components + i % components);
-    } else if (i % components != component || torus.coordinate(lex, 3) != at[3]) {
-      numbers(i) = 0;
-    } else if (profile == Profile::noise) {
-      numbers(i) = noise_number(seed, lex);
-    } else {
-      double square = 0;
-      for (int mu = 0; mu < 3; ++mu) {
-        const int apart = Kokkos::abs(torus.coordinate(lex, mu) - at[mu]);
-        const double distance = Kokkos::min(apart, torus.extent(mu) - apart);
-        square += distance * distance;
+    const auto component = static_cast<int>(i % components);
+    numbers(i) = 0;
+    if ((spin < 0 || component / 3 == spin) && (colour < 0 || component % 3 == colour)) {
+      if (const Index lex = window(i / components);
+          (window.outer.coordinate(lex, 3) - t) % t_period == 0) {
+        numbers(i) = value(lex, component);
       }
-      const bool spread = profile == Profile::gaussian;
-      numbers(i) = square == 0 ? 1 : spread ? Kokkos::exp(-square / radius / radius) : 0;
     }
   }
 };
 
-/// Runs over [site][spin] of some time slices.
-struct SmearStep {
-  Links links;
-  View<const Complex*> in;
-  View<Complex*> out;
-  int spins;
-  double weight;
+template <class Value>
+void fill_part(const ExecutionSpace& exec, const Partition& partition, const Value& value,
+               const Dilution& part, const Field& field) {
+  require_block(partition, "field", field);
+  const int spin = part.spin.value_or(0);
+  const int colour = part.colour.value_or(0);
+  require(spin >= 0 && spin < field.spins() && colour >= 0 && colour < 3,
+          "source: expected a spin below ", field.spins(), " and a colour below 3, got ", spin,
+          " and ", colour);
+  const int slices = partition.whole().t;
+  require_slice(partition.whole(), part.t.value_or(0));
+  require(part.t || !part.t_period, "t_period: expected t too");
+  const int period = part.t ? part.t_period.value_or(slices) : 1;
+  require(period > 0 && slices % period == 0, "t_period: expected a divisor of ", slices, ", got ",
+          period);
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    Complex sum[3];
-    for (int c = 0; c < 3; ++c) {
-      sum[c] = (1 - 6 * weight) * in(3 * i + c);
-    }
-    for (int side = 0; side < 6; ++side) {
-      Index lex = i / spins;
-      const ColourMatrix u = links.walk(lex, side / 2, side % 2 == 0 ? 1 : -1);
-      const Complex* there = &in(3 * (lex * spins + i % spins));
-      for (int c = 0; c < 3; ++c) {
-        sum[c] += weight * (u.at[c][0] * there[0] + u.at[c][1] * there[1] + u.at[c][2] * there[2]);
-      }
-    }
-    for (int c = 0; c < 3; ++c) {
-      out(3 * i + c) = sum[c];
-    }
-  }
-};
-
-inline void draw_source(const ExecutionSpace& exec, const Partition& partition,
-                        const Source& source, int component, const Field& field) {
-  require(field.geometry() == partition.local(),
-          "field: expected the geometry of the partition's blocks, ", partition.local(), ", got ",
-          field.geometry());
   const int components = 3 * field.spins();
   const Index count = components * field.geometry().volume();
   const auto numbers = allocate<Complex*>(exec, "tercet::lattice::source", count);
-  const auto& at = source.at;
   Kokkos::parallel_for("tercet::lattice::source", RangePolicy<>(exec, 0, count),
-                       DrawSource{window_of(partition),
-                                  numbers,
-                                  source.profile,
-                                  {at[0], at[1], at[2], at[3]},
-                                  source.radius,
-                                  source.seed,
-                                  components,
-                                  component});
+                       FillPart<Value>{value, window_of(partition), numbers, components,
+                                       part.spin.value_or(-1), part.colour.value_or(-1),
+                                       part.t.value_or(0), period});
   import_field(exec, numbers, field);
   exec.fence("tercet::lattice::source");
 }
@@ -109,92 +115,28 @@ void make_source(const ExecutionSpace& exec, const Source& source, int spin, int
 
 void make_source(const ExecutionSpace& exec, const Partition& partition, const Source& source,
                  int spin, int colour, const Field& field) {
-  detail::require_enumerator("profile", source.profile, Profile::noise, "point, gaussian or noise");
-  for (int mu = 0; mu < 4; ++mu) {
-    const int extent = detail::Torus{partition.whole()}.extent(mu);
-    require(source.at[mu] >= 0 && source.at[mu] < extent, "source: expected ", "xyzt"[mu],
-            " from 0 to ", extent - 1, ", got ", source.at[mu]);
-  }
+  detail::require_enumerator("profile", source.profile, Profile::wall,
+                             "point, gaussian, noise or wall");
+  const Geometry& whole = partition.whole();
+  const auto& at = source.at;
+  detail::require_site("source", whole, at);
   require(source.profile != Profile::gaussian ||
               (source.radius > 0 && detail::is_finite(source.radius)),
           "radius: expected a positive, finite number, got ", source.radius);
-  require(spin >= 0 && spin < field.spins() && colour >= 0 && colour < 3,
-          "source: expected a spin below ", field.spins(), " and a colour below 3, got ", spin,
-          " and ", colour);
-  detail::draw_source(exec, partition, source, 3 * spin + colour, field);
+  const detail::SourceValue value{{whole},        {whole, source.momentum, at},
+                                  source.profile, {at[0], at[1], at[2]},
+                                  source.radius,  source.seed};
+  detail::fill_part(exec, partition, value, {spin, colour, at[3]}, field);
 }
 
-void fill_with_noise(const ExecutionSpace& exec, std::uint64_t seed, const Field& field) {
-  fill_with_noise(exec, Partition(field.geometry()), seed, field);
+void fill_with_noise(const ExecutionSpace& exec, std::uint64_t seed, const Field& field,
+                     const Dilution& part) {
+  fill_with_noise(exec, Partition(field.geometry()), seed, field, part);
 }
 
 void fill_with_noise(const ExecutionSpace& exec, const Partition& partition, std::uint64_t seed,
-                     const Field& field) {
-  detail::draw_source(exec, partition, {.seed = seed}, -1, field);
-}
-
-void validate(const Smearing& smearing) {
-  constexpr int most_steps = 100000;
-  const double width = smearing.width;
-  require(width >= 0 && detail::is_finite(width),
-          "width: expected a finite number of 0 or more, got ", width);
-  require(smearing.steps >= 0 && smearing.steps <= most_steps, "steps: expected 0 to ", most_steps,
-          ", got ", smearing.steps);
-  // Stable means width^2 / (4 steps) <= 1 / 6, forgiving the rounding of the width.
-  const double stable = std::ceil(1.5 * width * width * (1 - 1e-12));
-  const double least = width == 0 ? 0 : std::max(width <= 2 ? stable - 1 : stable, 1.0);
-  require(least <= most_steps, "width: expected one that is stable in ", most_steps, " steps, got ",
-          width, ", which needs at least ", least);
-  require(smearing.steps >= least, "steps: expected at least ", least, " for a smearing width of ",
-          width,
-          stable > least ? " (" + std::to_string(static_cast<int>(stable)) + " to damp every mode)"
-                         : "",
-          ", got ", smearing.steps,
-          smearing.steps > 0 ? ", which is unstable" : ", which would not smear");
-}
-
-void smear(const ExecutionSpace& exec, const ConstGaugeField& gauge, const Smearing& smearing,
-           const Field& field) {
-  using detail::Complex;
-  const Geometry& geometry = gauge.geometry();
-  require(field.geometry() == geometry && field.sites() == Sites::all,
-          "field: expected all sites of ", geometry, ", got ", field.sites(), " of ",
-          field.geometry());
-  validate(smearing);
-  const Partition& partition = gauge.partition();
-  const int t = smearing.t.value_or(0);
-  require(t >= 0 && t < partition.whole().t, "t: expected a time slice from 0 to ",
-          partition.whole().t - 1, ", got ", t);
-  const int first = smearing.t ? t - partition.origin()[3] : 0;
-  if (first < 0 || first >= geometry.t) {
-    return;
-  }
-
-  const int slices = smearing.t ? 1 : geometry.t;
-  const auto slices_of = [&](const View<Complex*>& numbers) {
-    const Index per_slice = static_cast<Index>(numbers.size()) / geometry.t;
-    return View<Complex*>(numbers.data() + first * per_slice, slices * per_slice);
-  };
-  const char* label = "tercet::lattice::smear";
-  const int per_site = 3 * field.spins();
-  const auto whole = allocate<Complex*>(exec, label, per_site * geometry.volume());
-  export_field(exec, field, whole);
-  const detail::ExtendedHalo halo(exec, partition, per_site, slices);
-  const detail::Links links(halo.outer(),
-                            detail::ExtendedHalo(exec, partition, 36, slices)
-                                .padded(exec, slices_of(detail::Links(gauge).numbers)));
-  View<Complex*> in = halo.padded(exec, slices_of(whole));
-  View<Complex*> out = allocate<Complex*>(exec, label, in.size());
-  for (int step = 0; step < smearing.steps; ++step) {
-    Kokkos::parallel_for(label, detail::RangePolicy<>(exec, 0, static_cast<Index>(in.size()) / 3),
-                         detail::SmearStep{links, in, out, field.spins(),
-                                           smearing.width * smearing.width / (4 * smearing.steps)});
-    halo.refresh(exec, out);
-    std::swap(in, out);
-  }
-  halo.crop(exec, in, slices_of(whole));
-  import_field(exec, whole, field);
-  exec.fence(label);
+                     const Field& field, const Dilution& part) {
+  detail::fill_part(exec, partition, detail::NoiseValue{seed, 3 * field.spins()}, part, field);
 }
 
 } // namespace tercet::lattice

@@ -21,6 +21,7 @@ TEST_CASE("calls on fields neither allocate nor fence globally") {
     const Field y = random_field(geometry, 2, precision);
     const Field single = random_field(geometry, 3, Precision::float32);
     const Propagator quark(std::vector(12, x));
+    const Propagator source(exec, "source", geometry, precision, x.basis());
     const auto call_all = [&] {
       export_field(exec, x, numbers);
       import_field(exec, numbers, y);
@@ -32,6 +33,13 @@ TEST_CASE("calls on fields neither allocate nor fence globally") {
       project(exec, plan, x, y, sums);
       mesons(exec, plan, quark, quark, sums);
       nucleon(exec, plan, quark, one_sum);
+      meson_pairs(exec, plan, quark, quark, {{7, 15}}, one_sum);
+      baryons(exec, plan, {quark, quark}, {{}}, one_sum);
+      baryon_sequential_source(exec, plan.partition(), {quark, quark}, {}, Flavour::up, {}, source);
+      meson_sequential_source(exec, plan.partition(), quark, {}, {}, source);
+      three_point(exec, plan, source, quark, sums);
+      apply_gamma(exec, 5, x, y);
+      keep_slice(exec, plan.partition(), 1, source);
       meson_fields(exec, products, {&x, 1}, {&y, 1}, fields);
     };
     call_all(); // Kokkos keeps the workspace of its first sum

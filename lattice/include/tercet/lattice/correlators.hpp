@@ -6,6 +6,7 @@
 /// They only enqueue and allocate nothing, unless the plan spans several ranks.
 
 #include <tercet/lattice/contract.hpp>
+#include <tercet/lattice/momentum.hpp>
 #include <tercet/lattice/partition.hpp>
 #include <tercet/lattice/propagator.hpp>
 
@@ -14,29 +15,6 @@
 #include <vector>
 
 namespace tercet::lattice {
-
-/// One direction's factor of a phase, for the angle a = 2 pi n (r - origin) / L.
-enum class Wave {
-  exp,  ///< exp(+i a)
-  cos,  ///< cos(a)
-  i_sin ///< i sin(a)
-};
-
-/// A momentum in units of 2 pi / L.
-struct Momentum {
-  int x = 0;                   ///< n along x.
-  int y = 0;                   ///< n along y.
-  int z = 0;                   ///< n along z.
-  int t = 0;                   ///< n along t.
-  std::array<Wave, 4> waves{}; ///< For x, y, z and t; exp by default.
-
-  /// Momenta are equal when all their members are.
-  friend bool operator==(const Momentum&, const Momentum&) = default;
-};
-
-/// The spatial momenta with x^2 + y^2 + z^2 <= limit, by rising square and then by z, y and x.
-/// @throws Error unless the limit is 0 to 1024.
-std::vector<Momentum> momenta_up_to(int limit);
 
 /// The direction that is not summed over.
 enum class Along { t, z };
@@ -120,6 +98,31 @@ struct MesonOptions {
 void mesons(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& antiquark,
             const ConstPropagator& quark, const AnyView<Kokkos::complex<double>***>& out,
             const MesonOptions& options = {});
+
+/// The gamma matrices of a meson, each as the n of Chroma's G(n). The default is the pion.
+struct GammaPair {
+  int sink = 15;   ///< From 0 to 15.
+  int source = 15; ///< Likewise.
+};
+
+/// Channel k is tr[g5 A^+ g5 G(sink) S G(source)] for the k-th pair, with the antiquark A and the
+/// quark S. It takes one pass over the propagators, which have one basis and any storage. The
+/// arithmetic grows with the number of different sources, so `mesons` is faster for its 16 pairs.
+/// @param out Indexed (pair, slice, momentum).
+/// @throws Error as `project` does, or for no pairs.
+void meson_pairs(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& antiquark,
+                 const ConstPropagator& quark, const std::vector<GammaPair>& pairs,
+                 const AnyView<Kokkos::complex<double>***>& out, Update update = Update::write);
+
+/// The three-point functions of all 16 local currents, in one pass. Channel n is
+/// tr[g5 Q^+ g5 G(n) S], and the plan's momenta are those of the current.
+/// @param sequential Q, the solution for a source of hadrons/sequential.hpp.
+/// @param quark S, in the same basis.
+/// @param out Indexed (current, slice, momentum).
+/// @throws Error as `project` does.
+void three_point(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& sequential,
+                 const ConstPropagator& quark, const AnyView<Kokkos::complex<double>***>& out,
+                 Update update = Update::write);
 
 /// The nucleon of degenerate quarks with the projector P = (1 + g4) / 2, in one channel. It is the
 /// sum over k and n of tr D^kn tr(P S^kn) + tr(D^kn P S^kn), with traces over spin,

@@ -80,6 +80,10 @@ double plaquette(const ExecutionSpace& exec, const ConstGaugeField& gauge);
 /// `exec`.
 double distance_from_su3(const ExecutionSpace& exec, const ConstGaugeField& gauge);
 
+/// A hash of all links and their places, which tells one configuration from another. It does not
+/// depend on the backend or the ranks. Fences `exec`.
+std::uint64_t fingerprint(const ExecutionSpace& exec, const ConstGaugeField& gauge);
+
 /// APE smearing: a new field in which each spatial link U became the SU(3) matrix nearest to
 /// `factor` * U plus its four spatial staples. Allocates, and fences `exec`.
 /// @param factor From 0 to 1e6.
@@ -87,5 +91,22 @@ double distance_from_su3(const ExecutionSpace& exec, const ConstGaugeField& gaug
 /// @throws Error for those ranges, or for links that are not in SU(3).
 GaugeField ape_smear(const ExecutionSpace& exec, const ConstGaugeField& gauge, double factor,
                      int steps = 1);
+
+/// The choices of stout_smear.
+struct StoutLinks {
+  double rho = 0;       ///< The weight of each staple, from 0 to 1.
+  int steps = 1;        ///< From 1 to 1000.
+  bool spatial = false; ///< Smears only the spatial links, and only with spatial staples.
+};
+
+/// Throws an Error unless they are in range.
+void validate(const StoutLinks& stout);
+
+/// Stout smearing (Morningstar and Peardon, 2004): a new field in which each link U became
+/// exp(X) U, where X is the traceless, antihermitian part of rho C U^+, and C the sum of U's
+/// staples. Allocates, and fences `exec`.
+/// @throws Error as `validate` does, or for links that are not in SU(3).
+GaugeField stout_smear(const ExecutionSpace& exec, const ConstGaugeField& gauge,
+                       const StoutLinks& stout);
 
 } // namespace tercet::lattice

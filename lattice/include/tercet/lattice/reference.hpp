@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tercet/lattice/correlators.hpp>
 #include <tercet/lattice/dirac.hpp>
+#include <tercet/lattice/hadrons/baryons.hpp>
 
 #include <array>
 #include <span>
@@ -23,6 +23,14 @@ void contract(const Geometry& geometry, std::span<const Complex> x, std::span<co
 /// Chroma's 16 mesons at each site, as [channel][lex].
 std::vector<Complex> mesons(std::span<const Complex> antiquark, std::span<const Complex> quark,
                             Basis basis);
+
+/// The mesons of these pairs at each site, as [pair][lex].
+std::vector<Complex> meson_pairs(std::span<const Complex> antiquark, std::span<const Complex> quark,
+                                 const std::vector<GammaPair>& pairs, Basis basis);
+
+/// A baryon at each site, from the propagators of u, d and s.
+std::vector<Complex> baryon(const std::array<std::span<const Complex>, 3>& quarks,
+                            const BaryonState& state, Basis basis);
 
 /// The nucleon at each site.
 std::vector<Complex> nucleon(std::span<const Complex> quark, Basis basis);
