@@ -6,6 +6,7 @@ program from_fortran
 
   call gaussian_on_a_grid()
   call contract_a_field()
+  call axial_charge_of_free_quarks()
   call force_between_two_ions()
   call check(tercet_finalize())
 
@@ -56,6 +57,41 @@ contains
     call check(tercet_contract(psi, psi, tercet_plain, 0, channels, size(channels, kind=c_int64_t)))
     call report("A sum over colours", channels(256, 16)%re, 15.0_dp)
     call check(tercet_destroy(psi))
+  end subroutine
+
+  ! On unit links, the u quarks of a proton carry 4/3 of its spin and 2 of its quark number.
+  subroutine axial_charge_of_free_quarks()
+    integer, parameter :: dims(4) = [2, 2, 2, 8], zero(3) = 0
+    complex(dp) :: links(3, 3, 4, 64), currents(0:15, 0:7), proton(0:7)
+    type(c_ptr) :: gauge, solver, at_rest, quark(12), sequential(12)
+    integer :: j
+
+    links = 0
+    do j = 1, 3
+      links(j, j, :, :) = 1
+    end do
+    call check(tercet_gauge_create(dims, links, size(links, kind=c_int64_t), gauge))
+    call check(tercet_solver_on_gauge(gauge, mass=0.5_dp, csw=0.0_dp, boundary=[1, 1, 1, 0], &
+        precision=tercet_float, residual=1e-12_dp, max_iterations=1000, solver=solver))
+    do j = 1, 12
+      call check(tercet_field_create(dims, tercet_double, 4, tercet_degrand_rossi, quark(j)))
+      call check(tercet_field_create(dims, tercet_double, 4, tercet_degrand_rossi, sequential(j)))
+      call check(tercet_field_source(tercet_wall, [0, 0, 0, 0], zero, 0.0_dp, 0_c_int64_t, &
+          spin=(j - 1) / 3, colour=mod(j - 1, 3), field=quark(j)))
+      call check(tercet_field_smear(gauge, 1.0_dp, 2, 0, quark(j)))
+      call check(tercet_solve(solver, quark(j), quark(j)))
+    end do
+    call check(tercet_baryon_sequential_source(quark, quark, state=tercet_baryon_state(), &
+        flavour=tercet_up, sink=tercet_sink(t=5), out=sequential))
+    do j = 1, 12
+      call check(tercet_solve(solver, sequential(j), sequential(j)))
+    end do
+    call check(tercet_momenta_create(dims, 1, zero, zero, at_rest))
+    call check(tercet_three_point(at_rest, sequential, quark, currents, 128_c_int64_t))
+    call check(tercet_baryons(at_rest, quark, quark, state_count=1, &
+        states=[tercet_baryon_state(tercet_proton)], out=proton, count=8_c_int64_t))
+    call report("The axial over the vector charge", &
+        aimag(currents(11, 2) / proton(5)) / real(currents(8, 2) / proton(5)), 2.0_dp / 3)
   end subroutine
 
   ! Two unlike charges, 2 Å apart in a cubic cell. Then cell and atoms shrink to half their size.

@@ -1,57 +1,27 @@
-#include "c_api/caller_array.hpp"
-#include "c_api/calls.hpp"
+// Fields, links, sources and solvers.
 
-#include <tercet/lattice.hpp>
+#include "c_api/lattice_handles.hpp"
 
 using namespace tercet::c_api;
 namespace lattice = tercet::lattice;
 using tercet::ExecutionSpace;
 
-// NOLINTBEGIN(readability-identifier-naming): C's names
-struct tercet_field : Object {
-  static constexpr const char* name = "field";
-  explicit tercet_field(const lattice::Field& made) : field(made) {}
-  lattice::Field field;
-};
-
-struct tercet_momenta : Object {
-  static constexpr const char* name = "set of momenta";
-  explicit tercet_momenta(const lattice::Plan& made) : plan(made) {}
-  lattice::Plan plan;
-};
-
-struct tercet_solver : Object {
-  static constexpr const char* name = "solver";
-  explicit tercet_solver(const lattice::Solver& made) : solver(made) {}
-  lattice::Solver solver;
-};
-// NOLINTEND(readability-identifier-naming)
-
 namespace {
 
-using Numbers = CallerArray<Kokkos::complex<double>>;
-
-lattice::Geometry geometry_of(const int* dims) {
-  non_null("dims", dims);
-  const lattice::Geometry geometry{dims[0], dims[1], dims[2], dims[3]};
-  lattice::validate(geometry);
-  return geometry;
+/// C has -1 for "all".
+std::optional<int> one_or_all(int index) {
+  return index == -1 ? std::nullopt : std::optional(index);
 }
 
-lattice::Propagator propagator_of(const char* name, tercet_field* const* columns) {
-  std::vector<lattice::Field> fields;
-  for (const tercet_field* column : std::span(non_null(name, columns), 12)) {
-    fields.push_back(find(name, column).field);
-  }
-  return lattice::Propagator(fields);
+std::array<int, 4> four_of(const char* name, const int* values) {
+  non_null(name, values);
+  return {values[0], values[1], values[2], values[3]};
 }
 
-lattice::CorrelatorView correlators_in(const Numbers& out, const lattice::Plan& plan,
-                                       int channels) {
-  tercet::detail::require_size(
-      "out", out.room(), tercet::Index{channels} * plan.slice_count() * plan.momentum_count());
-  return lattice::CorrelatorView(out.room().data(), channels, plan.slice_count(),
-                                 plan.momentum_count());
+lattice::SolverOptions solver_options(int precision, double residual, int max_iterations) {
+  return {.precision = static_cast<lattice::Precision>(precision),
+          .residual = residual,
+          .max_iterations = max_iterations};
 }
 
 } // namespace
@@ -104,6 +74,97 @@ int tercet_field_dot(const tercet_field* x, const tercet_field* y, double dot[2]
   });
 }
 
+int tercet_field_gamma(int n, const tercet_field* in, tercet_field* out) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    lattice::apply_gamma(exec, n, find("in", in).field, find("out", out).field);
+  });
+}
+
+int tercet_field_keep_slice(int t, tercet_field* field) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    const lattice::Field& values = find("field", field).field;
+    lattice::keep_slice(exec, lattice::Partition(values.geometry()), t, values);
+  });
+}
+
+int tercet_field_phase(const int momentum[3], const int origin[3], tercet_field* field) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    const lattice::Field& values = find("field", field).field;
+    lattice::multiply_by_phase(exec, lattice::Partition(values.geometry()), momentum_of(momentum),
+                               origin_of(origin), values);
+  });
+}
+
+int tercet_field_source(int profile, const int at[4], const int momentum[3], double radius,
+                        int64_t seed, int spin, int colour, tercet_field* field) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    const lattice::Source source{static_cast<lattice::Profile>(profile), four_of("at", at), radius,
+                                 static_cast<std::uint64_t>(seed), momentum_of(momentum)};
+    lattice::make_source(exec, source, spin, colour, find("field", field).field);
+  });
+}
+
+int tercet_field_noise(int64_t seed, int spin, int colour, int t, tercet_field* field) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    lattice::fill_with_noise(exec, static_cast<std::uint64_t>(seed), find("field", field).field,
+                             {one_or_all(spin), one_or_all(colour), one_or_all(t)});
+  });
+}
+
+int tercet_gauge_create(const int dims[4], const double* links, int64_t count,
+                        tercet_gauge** gauge) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    const Numbers array(exec, "links", links, count);
+    const lattice::ConstGaugeField callers(geometry_of(dims), array.load());
+    const auto own =
+        tercet::allocate<Kokkos::complex<double>*>(exec, "tercet::c_api::gauge", count);
+    Kokkos::deep_copy(exec, own, callers.links());
+    create("gauge", gauge, lattice::GaugeField(callers.geometry(), own));
+  });
+}
+
+int tercet_gauge_export(const tercet_gauge* gauge, double* links, int64_t count) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    const auto& own = find("gauge", gauge).gauge.links();
+    const Numbers array(exec, "links", links, count);
+    tercet::detail::require_size("links", array.room(), static_cast<tercet::Index>(own.size()));
+    Kokkos::deep_copy(exec, array.room(), own);
+    array.store();
+  });
+}
+
+int tercet_gauge_ape(const tercet_gauge* gauge, double factor, int steps, tercet_gauge** smeared) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    create("smeared", smeared, lattice::ape_smear(exec, find("gauge", gauge).gauge, factor, steps));
+  });
+}
+
+int tercet_gauge_stout(const tercet_gauge* gauge, double rho, int steps, int directions,
+                       tercet_gauge** smeared) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    tercet::require(directions == 3 || directions == 4, "directions: expected 3 or 4, got ",
+                    directions);
+    create("smeared", smeared,
+           lattice::stout_smear(exec, find("gauge", gauge).gauge, {rho, steps, directions == 3}));
+  });
+}
+
+int tercet_field_smear(const tercet_gauge* gauge, double width, int steps, int t,
+                       tercet_field* field) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    lattice::smear(exec, find("gauge", gauge).gauge, {width, steps, one_or_all(t)},
+                   find("field", field).field);
+  });
+}
+
+int tercet_field_shift(const tercet_gauge* gauge, int mu, int sign, int boundary,
+                       const tercet_field* in, tercet_field* out) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    lattice::shift(exec, find("gauge", gauge).gauge, {mu, sign, boundary}, find("in", in).field,
+                   find("out", out).field);
+  });
+}
+
 int tercet_contract(const tercet_field* x, const tercet_field* y, int kind, int t, double* out,
                     int64_t count) {
   return call(__func__, [&](const ExecutionSpace& exec) {
@@ -119,43 +180,6 @@ int tercet_contract(const tercet_field* x, const tercet_field* y, int kind, int 
   });
 }
 
-int tercet_momenta_create(const int dims[4], int count, const int* momenta, const int origin[3],
-                          tercet_momenta** set) {
-  return call(__func__, [&](const ExecutionSpace& exec) {
-    non_null("origin", origin);
-    tercet::require(count >= 1 && count <= 1 << 20, "count: expected 1 to 2^20, got ", count);
-    lattice::PlanOptions options{{}, {origin[0], origin[1], origin[2], 0}};
-    for (const int* n = non_null("momenta", momenta); n < momenta + 3 * count; n += 3) {
-      options.momenta.push_back({n[0], n[1], n[2]});
-    }
-    create("set", set, lattice::Plan(exec, geometry_of(dims), options));
-  });
-}
-
-int tercet_project(const tercet_momenta* set, const tercet_field* x, const tercet_field* y,
-                   int kind, double* out, int64_t count) {
-  return call(__func__, [&](const ExecutionSpace& exec) {
-    const lattice::Plan& plan = find("set", set).plan;
-    const lattice::Field& left = find("x", x).field;
-    const Numbers array(exec, "out", out, count);
-    lattice::project(exec, plan, left, find("y", y).field,
-                     correlators_in(array, plan, left.spins() * left.spins()),
-                     {static_cast<lattice::Contraction>(kind)});
-    array.store();
-  });
-}
-
-int tercet_mesons(const tercet_momenta* set, tercet_field* const antiquark[12],
-                  tercet_field* const quark[12], double* out, int64_t count) {
-  return call(__func__, [&](const ExecutionSpace& exec) {
-    const lattice::Plan& plan = find("set", set).plan;
-    const Numbers array(exec, "out", out, count);
-    lattice::mesons(exec, plan, propagator_of("antiquark", antiquark),
-                    propagator_of("quark", quark), correlators_in(array, plan, 16));
-    array.store();
-  });
-}
-
 int tercet_solver_create(const int dims[4], const double* links, int64_t count, double mass,
                          double csw, int precision, double residual, int max_iterations,
                          tercet_solver** solver) {
@@ -164,9 +188,19 @@ int tercet_solver_create(const int dims[4], const double* links, int64_t count, 
     create("solver", solver,
            lattice::Solver(exec, {geometry_of(dims), array.load()},
                            lattice::chroma_parameters(mass, csw),
-                           {.precision = static_cast<lattice::Precision>(precision),
-                            .residual = residual,
-                            .max_iterations = max_iterations}));
+                           solver_options(precision, residual, max_iterations)));
+  });
+}
+
+int tercet_solver_on_gauge(const tercet_gauge* gauge, double mass, double csw,
+                           const int boundary[4], int precision, double residual,
+                           int max_iterations, tercet_solver** solver) {
+  return call(__func__, [&](const ExecutionSpace& exec) {
+    lattice::DiracParameters parameters = lattice::chroma_parameters(mass, csw);
+    parameters.boundary = four_of("boundary", boundary);
+    create("solver", solver,
+           lattice::Solver(exec, find("gauge", gauge).gauge, parameters,
+                           solver_options(precision, residual, max_iterations)));
   });
 }
 

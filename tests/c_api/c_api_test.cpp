@@ -166,6 +166,100 @@ TEST_CASE("a solve satisfies the reference's equation, or says that it does not"
   CHECK(residual > 1e-6);
 }
 
+TEST_CASE("sources, links and boundaries are those of the C++ calls") {
+  const lattice::GaugeField links = lattice::random_gauge_field({}, geometry, 0.3, 1);
+  tercet_gauge* gauge = nullptr;
+  succeed(tercet_gauge_create(dims, Array(Place::host, to_host({}, links.links())).data(),
+                              36 * volume, &gauge));
+  succeed(tercet_gauge_ape(gauge, 2.5, 2, &gauge));
+  succeed(tercet_gauge_stout(gauge, 0.1, 2, 3, &gauge));
+  const lattice::GaugeField smooth = stout_smear({}, ape_smear({}, links, 2.5, 2), {0.1, 2, true});
+  Array exported(Place::device_unaligned, Numbers(36 * volume));
+  succeed(tercet_gauge_export(gauge, exported.data(), 36 * volume));
+  CHECK(exported.numbers() == to_host({}, smooth.links()));
+
+  const int at[] = {1, 0, 3, 2};
+  const int momentum[] = {1, 0, -1};
+  tercet_field* b = field_of(Numbers(12 * volume));
+  const lattice::Field same({}, "same", geometry, lattice::Precision::float64, 4,
+                            {.basis = lattice::Basis::degrand_rossi});
+  succeed(tercet_field_source(TERCET_WALL, at, momentum, 0, 0, 2, 1, b));
+  make_source({}, {.profile = lattice::Profile::wall, .at = {1, 0, 3, 2}, .momentum = {1, 0, -1}},
+              2, 1, same);
+  CHECK(numbers_of(b) == lattice::test::numbers_of(same));
+  succeed(tercet_field_noise(5, 1, -1, -1, b));
+  succeed(tercet_field_smear(gauge, 1, 2, -1, b));
+  succeed(tercet_field_shift(gauge, 3, -1, -1, b, b));
+  succeed(tercet_field_gamma(7, b, b));
+  succeed(tercet_field_keep_slice(0, b));
+  succeed(tercet_field_phase(momentum, at, b));
+  fill_with_noise({}, 5, same, {.spin = 1});
+  smear({}, smooth, {1, 2}, same);
+  shift({}, smooth, {3, -1, -1}, same, same);
+  apply_gamma({}, 7, same, same);
+  keep_slice({}, smooth.partition(), 0, same);
+  multiply_by_phase({}, smooth.partition(), {1, 0, -1}, {1, 0, 3, 0}, same);
+  CHECK(numbers_of(b) == lattice::test::numbers_of(same));
+
+  const int boundary[] = {-1, 1, 1, 0};
+  tercet_solver* solver = nullptr;
+  succeed(tercet_solver_on_gauge(gauge, 0.5, 1, boundary, TERCET_FLOAT, 1e-11, 500, &solver));
+  succeed(tercet_solve(solver, b, b, nullptr, nullptr));
+  lattice::DiracParameters parameters = lattice::chroma_parameters(0.5, 1);
+  parameters.boundary = {-1, 1, 1, 0};
+  CHECK(distance(lattice::reference::dirac(geometry, exported.numbers(), parameters, numbers_of(b)),
+                 lattice::test::numbers_of(same)) < 1e-11);
+  refuse(tercet_gauge_stout(gauge, 0.1, 1, 2, &gauge), "directions: expected 3 or 4");
+  refuse(tercet_gauge_export(gauge, exported.data(), volume), "links: expected");
+}
+
+TEST_CASE("hadrons and their sequential sources are those of the reference") {
+  const Numbers numbers = lattice::test::random_numbers(144 * volume, 1);
+  const lattice::Propagator same = lattice::test::propagator_of(geometry, numbers);
+  tercet_field* quark[12];
+  tercet_field* source[12];
+  for (int j = 0; j < 12; ++j) {
+    quark[j] = field_of(lattice::test::numbers_of(same.column(j / 3, j % 3)));
+    source[j] = field_of(Numbers(12 * volume));
+  }
+  const tercet_sink sink{2, {1, 0, -2}, {1, 0, 2}};
+  tercet_momenta* set = nullptr;
+  succeed(tercet_momenta_create(dims, 1, sink.momentum, sink.origin, &set));
+  const auto projected = [&](const Numbers& sites) {
+    return lattice::reference::project(geometry, {{{1, 0, -2}}, {1, 0, 2, 0}}, sites);
+  };
+  constexpr lattice::Basis basis = lattice::Basis::degrand_rossi;
+  Array meson(Place::host, Numbers(4));
+  const int pair[] = {7, 15};
+  succeed(tercet_meson_pairs(set, quark, quark, 1, pair, meson.data(), 4));
+  CHECK(distance(meson.numbers(), projected(lattice::reference::meson_pairs(
+                                      numbers, numbers, {{7, 15}}, basis))) < 1e-11);
+  Array baryon(Place::device, Numbers(4));
+  succeed(tercet_nucleon(set, quark, baryon.data(), 4));
+  CHECK(distance(baryon.numbers(), projected(lattice::reference::nucleon(numbers, basis))) < 1e-11);
+  const tercet_baryon_state state{TERCET_XI_STAR_MINUS, -1, -1};
+  succeed(tercet_baryons(set, nullptr, quark, quark, 1, &state, baryon.data(), 4));
+  CHECK(distance(baryon.numbers(),
+                 projected(lattice::reference::baryon(
+                     {numbers, numbers, numbers},
+                     {lattice::Baryon::xi_star_minus, -1, lattice::Parity::negative}, basis))) <
+        1e-11);
+
+  // Along the quark itself, a derivative is the function times the number of such quarks.
+  const int zero[] = {0, 0, 0};
+  succeed(tercet_momenta_create(dims, 1, zero, zero, &set));
+  Array currents(Place::host, Numbers(64));
+  succeed(tercet_meson_sequential_source(quark, pair, &sink, source));
+  succeed(tercet_three_point(set, source, quark, currents.data(), 64));
+  CHECK(Kokkos::abs(currents.numbers()[32] - meson.numbers()[2]) < 1e-11);
+  succeed(tercet_baryon_sequential_source(nullptr, quark, quark, &state, TERCET_STRANGE, &sink,
+                                          source));
+  succeed(tercet_three_point(set, source, quark, currents.data(), 64));
+  CHECK(Kokkos::abs(currents.numbers()[32] - 2.0 * baryon.numbers()[2]) < 1e-11);
+  refuse(tercet_baryons(set, quark, quark, nullptr, 1, &state, baryon.data(), 4),
+         "strange: expected a propagator");
+}
+
 TEST_CASE("pair lists follow moving atoms, with the forces of the C++ calls") {
   namespace md = md_sched;
   const Place place = GENERATE(Place::host, Place::device);

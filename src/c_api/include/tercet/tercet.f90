@@ -26,11 +26,32 @@ module tercet
     enumerator :: tercet_plain, tercet_gamma5, tercet_time_slice, tercet_bilinears
   end enum
   enum, bind(c)
+    enumerator :: tercet_point, tercet_gaussian, tercet_noise, tercet_wall
+  end enum
+  enum, bind(c)
+    enumerator :: tercet_proton, tercet_neutron, tercet_lambda, tercet_sigma_plus, &
+        tercet_sigma_zero, tercet_sigma_minus, tercet_xi_zero, tercet_xi_minus, &
+        tercet_delta_plus_plus, tercet_delta_plus, tercet_delta_zero, tercet_delta_minus, &
+        tercet_sigma_star_plus, tercet_sigma_star_zero, tercet_sigma_star_minus, &
+        tercet_xi_star_zero, tercet_xi_star_minus, tercet_omega
+  end enum
+  enum, bind(c)
+    enumerator :: tercet_up, tercet_down, tercet_strange
+  end enum
+  enum, bind(c)
     enumerator :: tercet_lj_plain, tercet_lj_namd_switch, tercet_lj_openmm_switch
   end enum
   enum, bind(c)
     enumerator :: tercet_ewald, tercet_reaction_field, tercet_coulomb_plain, tercet_coulomb_none
   end enum
+
+  type, bind(c) :: tercet_baryon_state
+    integer(c_int) :: baryon = tercet_proton, twice_spin = 1, parity = 1
+  end type
+
+  type, bind(c) :: tercet_sink
+    integer(c_int) :: t = 0, momentum(3) = 0, origin(3) = 0
+  end type
 
   type, bind(c) :: tercet_terms
     integer(c_int) :: lj = tercet_lj_plain, coulomb = tercet_ewald
@@ -105,6 +126,85 @@ module tercet
       complex(c_double_complex), intent(inout) :: dot
     end function
 
+    integer(c_int) function tercet_field_gamma(n, in, out) bind(c)
+      import
+      integer(c_int), value :: n
+      type(c_ptr), value :: in, out
+    end function
+
+    integer(c_int) function tercet_field_keep_slice(t, field) bind(c)
+      import
+      integer(c_int), value :: t
+      type(c_ptr), value :: field
+    end function
+
+    integer(c_int) function tercet_field_phase(momentum, origin, field) bind(c)
+      import
+      integer(c_int), intent(in) :: momentum(3), origin(3)
+      type(c_ptr), value :: field
+    end function
+
+    integer(c_int) function tercet_field_source(profile, at, momentum, radius, seed, spin, &
+        colour, field) bind(c)
+      import
+      integer(c_int), value :: profile, spin, colour
+      integer(c_int), intent(in) :: at(4), momentum(3)
+      real(c_double), value :: radius
+      integer(c_int64_t), value :: seed
+      type(c_ptr), value :: field
+    end function
+
+    integer(c_int) function tercet_field_noise(seed, spin, colour, t, field) bind(c)
+      import
+      integer(c_int64_t), value :: seed
+      integer(c_int), value :: spin, colour, t
+      type(c_ptr), value :: field
+    end function
+
+    integer(c_int) function tercet_gauge_create(dims, links, count, gauge) bind(c)
+      import
+      integer(c_int), intent(in) :: dims(4)
+      complex(c_double_complex), intent(in) :: links(*)
+      integer(c_int64_t), value :: count
+      type(c_ptr), intent(inout) :: gauge
+    end function
+
+    integer(c_int) function tercet_gauge_export(gauge, links, count) bind(c)
+      import
+      type(c_ptr), value :: gauge
+      complex(c_double_complex), intent(inout) :: links(*)
+      integer(c_int64_t), value :: count
+    end function
+
+    integer(c_int) function tercet_gauge_ape(gauge, factor, steps, smeared) bind(c)
+      import
+      type(c_ptr), value :: gauge
+      real(c_double), value :: factor
+      integer(c_int), value :: steps
+      type(c_ptr), intent(inout) :: smeared
+    end function
+
+    integer(c_int) function tercet_gauge_stout(gauge, rho, steps, directions, smeared) bind(c)
+      import
+      type(c_ptr), value :: gauge
+      real(c_double), value :: rho
+      integer(c_int), value :: steps, directions
+      type(c_ptr), intent(inout) :: smeared
+    end function
+
+    integer(c_int) function tercet_field_smear(gauge, width, steps, t, field) bind(c)
+      import
+      type(c_ptr), value :: gauge, field
+      real(c_double), value :: width
+      integer(c_int), value :: steps, t
+    end function
+
+    integer(c_int) function tercet_field_shift(gauge, mu, sign, boundary, in, out) bind(c)
+      import
+      type(c_ptr), value :: gauge, in, out
+      integer(c_int), value :: mu, sign, boundary
+    end function
+
     integer(c_int) function tercet_contract(x, y, kind, t, out, count) bind(c)
       import
       type(c_ptr), value :: x, y
@@ -136,6 +236,61 @@ module tercet
       integer(c_int64_t), value :: count
     end function
 
+    integer(c_int) function tercet_meson_pairs(set, antiquark, quark, pair_count, pairs, out, &
+        count) bind(c)
+      import
+      type(c_ptr), value :: set
+      type(c_ptr), intent(in) :: antiquark(12), quark(12)
+      integer(c_int), value :: pair_count
+      integer(c_int), intent(in) :: pairs(*)
+      complex(c_double_complex), intent(inout) :: out(*)
+      integer(c_int64_t), value :: count
+    end function
+
+    integer(c_int) function tercet_nucleon(set, quark, out, count) bind(c)
+      import
+      type(c_ptr), value :: set
+      type(c_ptr), intent(in) :: quark(12)
+      complex(c_double_complex), intent(inout) :: out(*)
+      integer(c_int64_t), value :: count
+    end function
+
+    integer(c_int) function tercet_baryons(set, up, down, strange, state_count, states, out, &
+        count) bind(c)
+      import
+      type(c_ptr), value :: set
+      type(c_ptr), intent(in), optional :: up(12), down(12), strange(12)
+      integer(c_int), value :: state_count
+      type(tercet_baryon_state), intent(in) :: states(*)
+      complex(c_double_complex), intent(inout) :: out(*)
+      integer(c_int64_t), value :: count
+    end function
+
+    integer(c_int) function tercet_meson_sequential_source(antiquark, pair, sink, out) bind(c)
+      import
+      type(c_ptr), intent(in) :: antiquark(12), out(12)
+      integer(c_int), intent(in) :: pair(2)
+      type(tercet_sink), intent(in) :: sink
+    end function
+
+    integer(c_int) function tercet_baryon_sequential_source(up, down, strange, state, flavour, &
+        sink, out) bind(c)
+      import
+      type(c_ptr), intent(in), optional :: up(12), down(12), strange(12)
+      type(tercet_baryon_state), intent(in) :: state
+      integer(c_int), value :: flavour
+      type(tercet_sink), intent(in) :: sink
+      type(c_ptr), intent(in) :: out(12)
+    end function
+
+    integer(c_int) function tercet_three_point(set, sequential, quark, out, count) bind(c)
+      import
+      type(c_ptr), value :: set
+      type(c_ptr), intent(in) :: sequential(12), quark(12)
+      complex(c_double_complex), intent(inout) :: out(*)
+      integer(c_int64_t), value :: count
+    end function
+
     integer(c_int) function tercet_solver_create(dims, links, count, mass, csw, precision, &
         residual, max_iterations, solver) bind(c)
       import
@@ -143,6 +298,16 @@ module tercet
       complex(c_double_complex), intent(in) :: links(*)
       integer(c_int64_t), value :: count
       real(c_double), value :: mass, csw, residual
+      integer(c_int), value :: precision, max_iterations
+      type(c_ptr), intent(inout) :: solver
+    end function
+
+    integer(c_int) function tercet_solver_on_gauge(gauge, mass, csw, boundary, precision, &
+        residual, max_iterations, solver) bind(c)
+      import
+      type(c_ptr), value :: gauge
+      real(c_double), value :: mass, csw, residual
+      integer(c_int), intent(in) :: boundary(4)
       integer(c_int), value :: precision, max_iterations
       type(c_ptr), intent(inout) :: solver
     end function

@@ -75,6 +75,58 @@ enum tercet_contraction {
   TERCET_BILINEARS   /**< The 16 products x^+ G y. */
 };
 
+/** What a source is on its time slice. */
+enum tercet_profile {
+  TERCET_POINT,    /**< 1 at its site. */
+  TERCET_GAUSSIAN, /**< exp(-d^2 / radius^2) of the distance d. */
+  TERCET_NOISE,    /**< One of (+-1 +- i) / sqrt(2) at each site. */
+  TERCET_WALL      /**< 1 at every site. */
+};
+
+/** The octet and the decuplet, in the conventions of hadrons/baryons.hpp. */
+enum tercet_baryon {
+  TERCET_PROTON,           /**< uud */
+  TERCET_NEUTRON,          /**< ddu */
+  TERCET_LAMBDA,           /**< uds */
+  TERCET_SIGMA_PLUS,       /**< uus */
+  TERCET_SIGMA_ZERO,       /**< uds */
+  TERCET_SIGMA_MINUS,      /**< dds */
+  TERCET_XI_ZERO,          /**< ssu */
+  TERCET_XI_MINUS,         /**< ssd */
+  TERCET_DELTA_PLUS_PLUS,  /**< uuu */
+  TERCET_DELTA_PLUS,       /**< uud */
+  TERCET_DELTA_ZERO,       /**< ddu */
+  TERCET_DELTA_MINUS,      /**< ddd */
+  TERCET_SIGMA_STAR_PLUS,  /**< uus */
+  TERCET_SIGMA_STAR_ZERO,  /**< uds */
+  TERCET_SIGMA_STAR_MINUS, /**< dds */
+  TERCET_XI_STAR_ZERO,     /**< ssu */
+  TERCET_XI_STAR_MINUS,    /**< ssd */
+  TERCET_OMEGA             /**< sss */
+};
+
+/** The flavours. */
+enum tercet_flavour {
+  TERCET_UP,     /**< u */
+  TERCET_DOWN,   /**< d */
+  TERCET_STRANGE /**< s */
+};
+
+/** A baryon with its spin and parity. */
+typedef struct tercet_baryon_state {
+  int baryon;     /**< A tercet_baryon. */
+  int twice_spin; /**< Along z: 1 or -1, and in the decuplet also 3 or -3. */
+  int parity;     /**< 1 or -1. */
+} tercet_baryon_state;
+
+/** Where the hadron of a sequential source ends. */
+typedef struct tercet_sink {
+  int t;           /**< The time slice. */
+  int momentum[3]; /**< In units of 2 pi / L. */
+  int origin[3];   /**< Where its phase is 1. */
+} tercet_sink;
+
+typedef struct tercet_gauge tercet_gauge;     /**< A gauge field. */
 typedef struct tercet_field tercet_field;     /**< A spinor field on all sites. */
 typedef struct tercet_momenta tercet_momenta; /**< Phases and workspace for sums over slices. */
 typedef struct tercet_solver tercet_solver;   /**< The Wilson-clover operator, with workspace. */
@@ -98,6 +150,47 @@ int tercet_field_axpby(double a, const tercet_field* x, double b, tercet_field* 
 /** The sum of conj(x) y. */
 int tercet_field_dot(const tercet_field* x, const tercet_field* y, double dot[2]);
 
+/** out = G(n) in, with Chroma's G(n). They may be the same field. */
+int tercet_field_gamma(int n, const tercet_field* in, tercet_field* out);
+
+/** Sets all time slices but t to zero. */
+int tercet_field_keep_slice(int t, tercet_field* field);
+
+/** Multiplies by exp(+2 pi i momentum (r - origin) / L). */
+int tercet_field_phase(const int momentum[3], const int origin[3], tercet_field* field);
+
+/** Sets one spin and colour, on the slice at[3], to the profile times exp(+2 pi i momentum (r - at)
+ *  / L), and all else to zero. Only a Gaussian reads `radius`, and only noise reads `seed`. */
+int tercet_field_source(int profile, const int at[4], const int momentum[3], double radius,
+                        int64_t seed, int spin, int colour, tercet_field* field);
+
+/** Fills one spin, colour and time slice with noise, and all else with zero; -1 stands for all of
+ *  them. The parts of one seed add up to its whole field. */
+int tercet_field_noise(int64_t seed, int spin, int colour, int t, tercet_field* field);
+
+/** Copies links[t][z][y][x][direction][row][column]. */
+int tercet_gauge_create(const int dims[4], const double* links, int64_t count,
+                        tercet_gauge** gauge);
+
+/** The reverse. */
+int tercet_gauge_export(const tercet_gauge* gauge, double* links, int64_t count);
+
+/** Makes a field of APE links, which weigh the old spatial link by `factor`. */
+int tercet_gauge_ape(const tercet_gauge* gauge, double factor, int steps, tercet_gauge** smeared);
+
+/** Makes a field of stout links, in 4 directions or in the 3 spatial ones. */
+int tercet_gauge_stout(const tercet_gauge* gauge, double rho, int steps, int directions,
+                       tercet_gauge** smeared);
+
+/** Chroma's gauge-invariant Gaussian smearing, on the slice t or, for -1, on all. */
+int tercet_field_smear(const tercet_gauge* gauge, double width, int steps, int t,
+                       tercet_field* field);
+
+/** out(r) = U_mu(r) in(r + mu), or with the sign -1, U_mu(r - mu)^+ in(r - mu). `boundary` is 1, -1
+ *  or 0, and multiplies a step across the lattice's boundary. They may be the same field. */
+int tercet_field_shift(const tercet_gauge* gauge, int mu, int sign, int boundary,
+                       const tercet_field* in, tercet_field* out);
+
 /** Writes out[16][sites] for four spins. `t` is read only for TERCET_TIME_SLICE. */
 int tercet_contract(const tercet_field* x, const tercet_field* y, int kind, int t, double* out,
                     int64_t count);
@@ -115,11 +208,48 @@ int tercet_project(const tercet_momenta* set, const tercet_field* x, const terce
 int tercet_mesons(const tercet_momenta* set, tercet_field* const antiquark[12],
                   tercet_field* const quark[12], double* out, int64_t count);
 
+/** tr[g5 A^+ g5 G(sink) S G(source)] for each (sink, source) of pairs[pair_count][2], which lies on
+ *  the host, into out[momentum][t][pair]. */
+int tercet_meson_pairs(const tercet_momenta* set, tercet_field* const antiquark[12],
+                       tercet_field* const quark[12], int pair_count, const int* pairs, double* out,
+                       int64_t count);
+
+/** Chroma's nucleon of degenerate quarks, into out[momentum][t]. */
+int tercet_nucleon(const tercet_momenta* set, tercet_field* const quark[12], double* out,
+                   int64_t count);
+
+/** The states, which lie on the host, into out[momentum][t][state]. A flavour that none of them has
+ *  may be NULL. */
+int tercet_baryons(const tercet_momenta* set, tercet_field* const up[12],
+                   tercet_field* const down[12], tercet_field* const strange[12], int state_count,
+                   const tercet_baryon_state* states, double* out, int64_t count);
+
+/** The sequential source for a current on the quark of the meson with this pair (sink, source). */
+int tercet_meson_sequential_source(tercet_field* const antiquark[12], const int pair[2],
+                                   const tercet_sink* sink, tercet_field* const out[12]);
+
+/** The sequential source for a current on a baryon's quarks of one flavour. */
+int tercet_baryon_sequential_source(tercet_field* const up[12], tercet_field* const down[12],
+                                    tercet_field* const strange[12],
+                                    const tercet_baryon_state* state, int flavour,
+                                    const tercet_sink* sink, tercet_field* const out[12]);
+
+/** The 16 currents G(n) between a sequential source's solution and the quark, into
+ *  out[momentum][t][16]. */
+int tercet_three_point(const tercet_momenta* set, tercet_field* const sequential[12],
+                       tercet_field* const quark[12], double* out, int64_t count);
+
 /** Chroma's operator, antiperiodic in time, from links[t][z][y][x][direction][row][column].
  *  `precision` is that of the iteration, and `residual` the aim for |b - M x| / |b| in double. */
 int tercet_solver_create(const int dims[4], const double* links, int64_t count, double mass,
                          double csw, int precision, double residual, int max_iterations,
                          tercet_solver** solver);
+
+/** The same on a gauge field, with the quarks' signs along x, y, z and t: 1, -1, or 0 for
+ * Dirichlet. */
+int tercet_solver_on_gauge(const tercet_gauge* gauge, double mass, double csw,
+                           const int boundary[4], int precision, double residual,
+                           int max_iterations, tercet_solver** solver);
 
 /** Solves M x = b. `iterations` and `residual` may be NULL. */
 int tercet_solve(tercet_solver* solver, const tercet_field* b, tercet_field* x, int* iterations,
