@@ -29,9 +29,18 @@ tercet_add_unit(
   lattice/correlators.cpp
   lattice/demo.cpp
   lattice/files.cpp
+  lattice/parameters.cpp)
+tercet_add_unit(
+  program hadrons
+  lattice/averages.cpp
+  lattice/campaign.cpp
+  lattice/configuration.cpp
+  lattice/currents.cpp
   lattice/hadrons.cpp
   lattice/masses.cpp
-  lattice/parameters.cpp
+  lattice/saved_result.cpp
+  lattice/series.cpp
+  lattice/single_run.cpp
   lattice/spectrum.cpp
   lattice/spectrum_options.cpp)
 tercet_add_unit(program md bench/md.cpp md/commands.cpp md/demo.cpp md/forces.cpp md/order.cpp

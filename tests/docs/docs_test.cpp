@@ -103,6 +103,21 @@ TEST_CASE("spectrum.md") {
   CHECK(result.converged);
 }
 
+TEST_CASE("hadrons.md") {
+  const tercet::ExecutionSpace exec;
+  const lattice::GaugeField gauge(exec, "unit links", {2, 2, 2, 16});
+#include "hadrons_1.inc"
+  CHECK(isovector == Approx(5.0 / 3 / 1.5).epsilon(0.01)); // of free quarks at rest
+
+  const lattice::Plan& plan = at_rest;
+  const lattice::Propagator& light = quark;
+  const lattice::Propagator& strange = quark;
+#include "hadrons_2.inc"
+  CHECK(to_host(exec, two)[8].real() ==
+        Approx(two_point_functions(exec, plan, quark, quark).at_rest(15)[4]));
+  CHECK(1.5 * to_host(exec, three)[12].real() == Approx(proton.two_point[4].real()));
+}
+
 TEST_CASE("io.md") {
   namespace grid = tercet::grid;
   namespace io = tercet::io;

@@ -109,6 +109,22 @@ TEST_CASE("lattice spectrum and correlators agree, and their files are whole") {
   }
 }
 
+TEST_CASE("a campaign gives the same on two ranks, and resumes on another number") {
+  const ScratchFolder folder;
+  const std::string gauge = gauge_file(folder, "u.ildg");
+  const auto campaign = [&](int ranks, const std::string& results, const std::string& output) {
+    return succeed_on(ranks, {"lattice", "threepoint", gauge, "--mass", "3", "4", "--hadron",
+                              "pion", "--sink-time", "2", "--stout", "0.1", "1", "--results",
+                              folder.path(results), "-o", folder.path(output)})
+        .number("/configurations/0/resumed");
+  };
+  CHECK(campaign(0, "alone", "alone.npy") == 0);
+  CHECK(campaign(2, "split", "split.npy") == 0);
+  CHECK(difference(folder.path("split.npy"), folder.path("alone.npy")) < 1e-10);
+  CHECK(campaign(2, "alone", "resumed.npy") == 2);
+  CHECK(difference(folder.path("resumed.npy"), folder.path("alone.npy")) == 0);
+}
+
 TEST_CASE("an error ends all ranks with one message, and leaves no file") {
   const ScratchFolder folder;
   const std::string gauge = gauge_file(folder, "u.ildg");

@@ -50,6 +50,21 @@ public:
          [&] { lattice::mesons(exec_, plan, a, s, out); });
     time("nucleon x 33 momenta", "", 12 * spinor_bytes_,
          [&] { lattice::nucleon(exec_, plan, s, one); });
+    time("16 currents x 33 momenta", "", 24 * spinor_bytes_,
+         [&] { lattice::three_point(exec_, plan, a, s, out); });
+    std::vector<lattice::BaryonState> states;
+    for (const lattice::Parity parity : {lattice::Parity::positive, lattice::Parity::negative}) {
+      for (const int twice_spin : {3, 1, -1, -3}) {
+        states.push_back({lattice::Baryon::delta_plus, twice_spin, parity});
+        if (std::abs(twice_spin) == 1) {
+          states.push_back({lattice::Baryon::proton, twice_spin, parity});
+        }
+      }
+    }
+    const lattice::CorrelatorView twelve(out.data(), 12, plan.slice_count(), 33);
+    time("12 uud baryons x 33 momenta", "", 24 * spinor_bytes_, [&] {
+      lattice::baryons(exec_, plan, {a, s}, states, twelve);
+    });
     if (precision_ == Precision::float64) {
       const lattice::MesonFieldPlan products(exec_, lattice::Plan(exec_, partition_), {24, 24});
       const auto fields =

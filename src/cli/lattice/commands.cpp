@@ -57,8 +57,8 @@ Module lattice_module() {
   return {.name = "lattice",
           .summary = "Fields, files, solvers and correlators of lattice QCD",
           .commands = {lattice_info_command(), lattice_convert_command(),
-                       lattice_spectrum_command(), lattice_correlators_command(),
-                       lattice_contract_command()},
+                       lattice_spectrum_command(), lattice_threepoint_command(),
+                       lattice_correlators_command(), lattice_contract_command()},
           .demo = lattice_demo,
           .bench = lattice_bench()};
 }

@@ -45,6 +45,7 @@ Command lattice_convert_command();
 Command lattice_correlators_command();
 Command lattice_info_command();
 Command lattice_spectrum_command();
+Command lattice_threepoint_command();
 std::vector<DemoRow> lattice_demo();
 Bench lattice_bench();
 

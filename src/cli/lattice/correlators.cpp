@@ -92,7 +92,9 @@ void run_correlators(const CorrelatorArguments& args, Report& report) {
       });
 
   const std::optional<lattice::SourceTime> time = source_time(metadata.back(), metadata.front());
-  report_correlators(args.hadrons, hadrons, time, report);
+  const Correlators correlators{hadrons.momenta, hadrons.slices, hadrons.channels, hadrons.values};
+  report_correlators(args.hadrons, correlators,
+                     {{"correlators", hadron_channels(hadrons.has_nucleon())}}, time, report);
   report.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
   report_process_grid(partition, report);
   report.set("layout", files.front().header().fields[0].layout);
@@ -107,7 +109,7 @@ void run_correlators(const CorrelatorArguments& args, Report& report) {
     report.set("nucleon", hadrons.at_rest(lattice::nucleon_channel));
   }
   if (time) {
-    report_masses(hadrons, *time, report);
+    report_series(mass_series({correlators}, *time, Sink::point), report);
   }
 }
 

@@ -8,40 +8,25 @@
 namespace tercet::cli {
 namespace {
 
-std::string channel_name(int channel) {
-  std::string name;
-  for (int mu = 0; mu < 4; ++mu) {
-    name += (channel >> mu & 1) != 0 ? 'g' + std::to_string(mu + 1) : "";
-  }
-  return channel == lattice::nucleon_channel ? "nucleon"
-         : channel == lattice::pion_channel  ? "g5"
-         : channel == 0                      ? "1"
-                                             : name;
-}
-
-std::vector<std::int64_t> components_of(const lattice::Momentum& p) {
-  return {p.x, p.y, p.z};
-}
-
-Table correlator_table(const std::vector<lattice::Momentum>& momenta, int slices, int channels,
-                       const std::vector<std::complex<double>>& values,
+Table correlator_table(const Correlators& correlators, Index momenta, int first_channel,
+                       const std::vector<Channel>& channels,
                        const std::optional<lattice::SourceTime>& time) {
   Table table{{"channel", "name", "momentum", "t", "real", "imag"}, {}, 12};
   if (time) {
     table.columns.insert(table.columns.end(), {Label("distance", ""), Label("boundary_sign", "")});
   }
-  for (int channel = 0; channel < channels; ++channel) {
-    for (Index row = 0; row < std::ssize(momenta) * slices; ++row) {
-      const std::complex<double> value = values[row * channels + channel];
-      table.rows.push_back({channel, channel_name(channel), components_of(momenta[row / slices]),
-                            row % slices, value.real(), value.imag()});
+  const int slices = correlators.slices;
+  for (int c = 0; c < std::ssize(channels); ++c) {
+    for (Index row = 0; row < momenta * slices; ++row) {
+      const std::complex<double> value =
+          correlators.values[row * correlators.channels + first_channel + c];
+      const auto t = static_cast<int>(row % slices);
+      table.rows.push_back({c, channels[c].name, components_of(correlators.momenta[row / slices]),
+                            t, value.real(), value.imag()});
       if (time) {
-        const Index distance = row % slices - time->t;
-        const std::optional<int> sign = distance >= 0 ? 1
-                                        : channel == lattice::nucleon_channel
-                                            ? time->nucleon_boundary
-                                            : time->meson_boundary;
-        table.rows.back().emplace_back((distance + slices) % slices);
+        const int distance = (t - time->t + slices) % slices;
+        const std::optional<int> sign = boundary_sign(channels[c], *time, slices, distance);
+        table.rows.back().emplace_back(distance);
         table.rows.back().push_back(sign ? Value(*sign) : Value{});
       }
     }
@@ -98,35 +83,101 @@ std::vector<lattice::Momentum> momenta_of(const HadronArguments& args) {
   return momenta;
 }
 
-lattice::Plan hadron_plan(const ExecutionSpace& exec, const lattice::Partition& partition,
-                          const HadronArguments& args, const std::array<int, 4>& origin) {
+std::vector<lattice::Momentum> momenta_and_rest(const HadronArguments& args) {
   std::vector<lattice::Momentum> momenta = momenta_of(args);
   if (std::ranges::count(momenta, lattice::Momentum{}) == 0) {
     momenta.emplace_back();
   }
-  return {exec, partition, {momenta, origin}};
+  return momenta;
 }
 
-void report_correlators(const HadronArguments& args, const lattice::TwoPointFunctions& functions,
+lattice::Plan hadron_plan(const ExecutionSpace& exec, const lattice::Partition& partition,
+                          const HadronArguments& args, const std::array<int, 4>& origin) {
+  return {exec, partition, {momenta_and_rest(args), origin}};
+}
+
+std::string gamma_name(int n) {
+  std::string name;
+  for (int mu = 0; mu < 4; ++mu) {
+    name += (n >> mu & 1) != 0 ? 'g' + std::to_string(mu + 1) : "";
+  }
+  return n == 15 ? "g5" : n == 0 ? "1" : name;
+}
+
+std::vector<Channel> hadron_channels(bool with_nucleon) {
+  std::vector<Channel> channels(16);
+  for (int n = 0; n < 16; ++n) {
+    channels[n].name = gamma_name(n);
+  }
+  if (with_nucleon) {
+    channels.push_back({"nucleon", true});
+  }
+  return channels;
+}
+
+std::optional<int> boundary_sign(const Channel& channel, const lattice::SourceTime& time,
+                                 int slices, int distance) {
+  if (time.t + channel.sink_distance.value_or(distance) < slices) {
+    return 1;
+  }
+  return channel.is_baryon ? time.nucleon_boundary : time.meson_boundary;
+}
+
+void Correlators::append(const std::vector<std::complex<double>>& more) {
+  const Index rows = std::ssize(momenta) * slices;
+  const Index added = std::ssize(more) / rows;
+  std::vector<std::complex<double>> all;
+  for (Index row = 0; row < rows; ++row) {
+    std::copy_n(values.begin() + row * channels, channels, std::back_inserter(all));
+    std::copy_n(more.begin() + row * added, added, std::back_inserter(all));
+  }
+  values = std::move(all);
+  channels += static_cast<int>(added);
+}
+
+Correlators Correlators::at_rest(int first_channel, int count) const {
+  const Index rest = std::ranges::find(momenta, lattice::Momentum{}) - momenta.begin();
+  Correlators part{{momenta.at(rest)}, slices, count};
+  for (Index row = rest * slices; row < (rest + 1) * slices; ++row) {
+    std::copy_n(values.begin() + row * channels + first_channel, count,
+                std::back_inserter(part.values));
+  }
+  return part;
+}
+
+void report_correlators(const HadronArguments& args, const Correlators& correlators,
+                        const std::vector<ChannelTable>& tables,
                         const std::optional<lattice::SourceTime>& time, Report& report) {
-  const std::vector<lattice::Momentum> momenta = momenta_of(args);
-  const auto& [all_momenta, slices, channels, values] = functions;
-  if (args.output.empty()) {
-    report.set_table("correlators", correlator_table(momenta, slices, channels, values, time));
+  const Index momenta = std::ssize(momenta_of(args));
+  if (!args.output.empty()) {
+    const auto first = correlators.values.begin();
+    write_output(args, {momenta, correlators.slices, correlators.channels},
+                 {first, first + momenta * correlators.slices * correlators.channels}, report);
     return;
   }
-  const io::Shape shape{std::ssize(momenta), slices, channels};
+  int first_channel = 0;
+  for (const auto& [key, channels] : tables) {
+    report.set_table(key, correlator_table(correlators, momenta, first_channel, channels, time));
+    first_channel += static_cast<int>(channels.size());
+  }
+}
+
+void write_output(const HadronArguments& args, const io::Shape& shape,
+                  const std::vector<std::complex<double>>& values, Report& report) {
   if (ranks().rank() == 0) {
-    io::write_npy(args.output, shape,
-                  std::vector(values.begin(), values.begin() + shape[0] * slices * channels));
+    io::write_npy(args.output, shape, values);
   }
   Table table{{"index", "momentum"}};
-  for (const lattice::Momentum& p : momenta) {
+  for (const lattice::Momentum& p : momenta_of(args)) {
     table.rows.push_back({table.rows.size(), components_of(p)});
   }
   report.set_table("momenta", std::move(table));
   report.set("output", args.output);
   report.set("shape", shape);
+}
+
+std::vector<std::int64_t> components_of(const lattice::Momentum& p) {
+  return {p.x, p.y, p.z};
 }
 
 } // namespace tercet::cli

@@ -1,54 +1,57 @@
 #include "cli/lattice/masses.hpp"
 
-#include "cli/plot/chart.hpp"
-#include "cli/shell/print.hpp"
-
-#include <tercet/lattice/hadrons/effective_mass.hpp>
-
 #include <algorithm>
 #include <limits>
 
 namespace tercet::cli {
 
-void report_masses(const lattice::TwoPointFunctions& hadrons, const lattice::SourceTime& time,
-                   Report& report) {
-  const auto add = [&](const char* key, const lattice::ByDistance& values) {
-    std::vector<double> numbers; // JSON has null for NaN.
-    numbers.reserve(values.size());
-    for (const std::optional<double>& value : values) {
-      numbers.push_back(value.value_or(std::numeric_limits<double>::quiet_NaN()));
-    }
-    if (!numbers.empty()) {
-      report.set(key, numbers);
-    }
-  };
-  const lattice::EffectiveMasses masses = effective_masses(hadrons, time);
-  add("pion_by_distance", masses.pion_correlator);
-  add("nucleon_by_distance", masses.nucleon_correlator);
-  add("pion_effective_mass", masses.pion);
-  add("rho_effective_mass", masses.rho);
-  add("nucleon_effective_mass", masses.nucleon);
+std::vector<Series> mass_series(const std::vector<Correlators>& samples,
+                                const lattice::SourceTime& time, Sink sink) {
+  const int channels = std::min(samples.front().channels, lattice::nucleon_channel + 1);
+  std::vector<Correlators> at_rest;
+  at_rest.reserve(samples.size());
+  for (const Correlators& sample : samples) {
+    at_rest.push_back(sample.at_rest(sink == Sink::smeared ? channels : 0, channels));
+  }
+  return analyse(at_rest, [&](const Correlators& mean) {
+    std::vector<Series> all;
+    const auto add = [&](const std::string& hadron, const char* quantity,
+                         const lattice::ByDistance& values) {
+      Series series{hadron + (sink == Sink::smeared ? "_smeared_" : "_") + quantity, {}};
+      for (const std::optional<double>& value : values) {
+        series.values.push_back(value.value_or(std::numeric_limits<double>::quiet_NaN()));
+      }
+      if (!values.empty()) {
+        all.push_back(series);
+      }
+    };
+    const lattice::EffectiveMasses masses = effective_masses(mean.hadrons(), time);
+    add("pion", "by_distance", masses.pion_correlator);
+    add("nucleon", "by_distance", masses.nucleon_correlator);
+    add("pion", "effective_mass", masses.pion);
+    add("rho", "effective_mass", masses.rho);
+    add("nucleon", "effective_mass", masses.nucleon);
+    return all;
+  });
 }
 
-std::string plot_masses(const lattice::TwoPointFunctions& hadrons, const lattice::SourceTime& time,
-                        const std::string& name) {
-  const auto curve = [](const char* label, const lattice::ByDistance& masses, std::size_t end,
-                        int colour) {
-    Curve result{label, {}, colour, Curve::Style::dots};
-    for (std::size_t d = 1; d < end; ++d) {
-      if (const std::optional<double> mass = masses[d]) {
-        result.points.push_back({static_cast<double>(d), *mass});
-      }
+Chart mass_chart(const std::vector<Series>& series, const std::string& title) {
+  Chart chart{title + ": effective masses", "Time from the source", "Mass, in lattice units"};
+  const auto slices = static_cast<int>(series.front().values.size());
+  const auto add = [&](const std::string& name, const std::string& key, int colour, int end) {
+    chart.curves.push_back(
+        curve_of(series, key + "_effective_mass", {name, {}, colour, Curve::Style::dots}, 1, end));
+    chart.curves.push_back(curve_of(series, key + "_smeared_effective_mass",
+                                    {name + ", smeared sink", {}, colour, Curve::Style::squares}, 1,
+                                    end));
+    for (auto& point : chart.curves.back().points) {
+      point[0] += 0.25; // beside those of the point sink
     }
-    return result;
   };
-  const lattice::EffectiveMasses masses = effective_masses(hadrons, time);
-  return format_svg({printable(name) + ": effective masses",
-                     "Time from the source",
-                     "Mass, in lattice units",
-                     {curve("Pion", masses.pion, masses.pion.size(), 0),
-                      curve("Rho", masses.rho, masses.rho.size(), 2),
-                      curve("Nucleon", masses.nucleon, masses.nucleon.size() / 2, 3)}});
+  add("Pion", "pion", 0, slices);
+  add("Rho", "rho", 2, slices);
+  add("Nucleon", "nucleon", 3, slices / 2);
+  return chart;
 }
 
 } // namespace tercet::cli

@@ -2,16 +2,19 @@
 
 // The hadrons at rest by their distance from the source, and their effective masses.
 
-#include "cli/lattice/hadrons.hpp"
+#include "cli/lattice/series.hpp"
 
 namespace tercet::cli {
 
-/// Adds the correlators by distance and the effective masses, as far as `time` settles them.
-void report_masses(const lattice::TwoPointFunctions& hadrons, const lattice::SourceTime& time,
-                   Report& report);
+/// The channels of a point sink come first, and those of a smeared one follow.
+enum class Sink { point, smeared };
 
-/// The effective masses as SVG, with `name` in the title.
-std::string plot_masses(const lattice::TwoPointFunctions& hadrons, const lattice::SourceTime& time,
-                        const std::string& name);
+/// A sink's correlators by distance and its effective masses, as far as `time` settles them.
+/// @param samples One for each configuration.
+std::vector<Series> mass_series(const std::vector<Correlators>& samples,
+                                const lattice::SourceTime& time, Sink sink);
+
+/// The effective masses among these series.
+Chart mass_chart(const std::vector<Series>& series, const std::string& title);
 
 } // namespace tercet::cli

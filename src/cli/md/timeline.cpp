@@ -166,7 +166,7 @@ std::string plot_timelines(const Timelines& timelines, const std::string& name) 
     chart.curves.push_back({where + ", registration order", steps(timelines.registration), colour,
                             Curve::Style::dashed});
   }
-  return format_svg(chart);
+  return format_svg({chart});
 }
 
 } // namespace tercet::cli

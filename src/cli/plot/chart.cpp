@@ -11,6 +11,7 @@ constexpr int left = 70;
 constexpr int top = 50;
 constexpr int width = 620;
 constexpr int height = 280;
+constexpr int legend_row = 20;
 
 std::string as_xml_text(std::string text) {
   constexpr std::string_view escapes[][2] = {
@@ -82,11 +83,29 @@ void write_axes(std::ostream& svg, const Frame& frame) {
   }
 }
 
+void write_error_bars(std::ostream& svg, const Frame& frame, const Curve& curve,
+                      const char* colour) {
+  svg << "<path class='errors' fill='none' stroke='" << colour << "' stroke-width='1.5' d='";
+  for (std::size_t i = 0; i < curve.errors.size(); ++i) {
+    const auto& [x, y] = curve.points[i];
+    svg << 'M' << frame.x(x) << ' ' << std::max<double>(frame.y(y + curve.errors[i]), top) << 'V'
+        << std::min<double>(frame.y(y - curve.errors[i]), top + height);
+  }
+  svg << "'/>\n";
+}
+
 void write_curve(std::ostream& svg, const Frame& frame, const Curve& curve, int place) {
   constexpr const char* colours[] = {"#c2410c", "#64748b", "#1d4ed8", "#15803d"};
-  const bool dots = curve.style == Curve::Style::dots;
-  svg << "<path fill='none' stroke='" << colours[curve.colour % 4]
-      << (dots ? "' stroke-width='7' stroke-linecap='round" : "' stroke-width='2")
+  const char* colour = colours[curve.colour % 4];
+  if (!curve.errors.empty()) {
+    write_error_bars(svg, frame, curve, colour);
+  }
+  const bool squares = curve.style == Curve::Style::squares;
+  const bool dots = squares || curve.style == Curve::Style::dots;
+  svg << "<path fill='none' stroke='" << colour
+      << (squares ? "' stroke-width='7' stroke-linecap='square"
+          : dots  ? "' stroke-width='7' stroke-linecap='round"
+                  : "' stroke-width='2")
       << (curve.style == Curve::Style::dashed ? "' stroke-dasharray='5 4" : "") << "' d='";
   char command = 'M';
   for (const auto& [x, y] : curve.points) {
@@ -94,26 +113,35 @@ void write_curve(std::ostream& svg, const Frame& frame, const Curve& curve, int 
     command = dots ? 'M' : 'L';
   }
   const int x = left + place % 2 * width / 2;
-  const int y = top + height + 62 + place / 2 * 20;
+  const int y = top + height + 62 + place / 2 * legend_row;
   svg << 'M' << x << ' ' << y << (dots ? "m20 0h0" : "h28") << "'/>\n";
   write_text(svg, x + 36, y + 4, "start", curve.name);
 }
 
-} // namespace
-
-std::string format_svg(const Chart& chart) {
-  std::vector<Curve> curves = chart.curves;
-  for (Curve& curve : curves) {
-    std::erase_if(curve.points, [](const auto& p) { return !std::isfinite(p[0] + p[1]); });
+/// The curves without the points that cannot be drawn.
+std::vector<Curve> finite_curves(const Chart& chart) {
+  std::vector<Curve> curves;
+  for (const Curve& curve : chart.curves) {
+    Curve kept{curve.name, {}, curve.colour, curve.style};
+    for (std::size_t i = 0; i < curve.points.size(); ++i) {
+      const double error = curve.errors.empty() ? 0 : curve.errors.at(i);
+      if (std::isfinite(curve.points[i][0] + curve.points[i][1] + error)) {
+        kept.points.push_back(curve.points[i]);
+        kept.errors.resize(curve.errors.empty() ? 0 : kept.points.size(), error);
+      }
+    }
+    if (!kept.points.empty()) {
+      curves.push_back(kept);
+    }
   }
-  std::erase_if(curves, [](const Curve& curve) { return curve.points.empty(); });
-  const Frame frame{{curves, 0}, {curves, 1}};
+  return curves;
+}
 
-  std::ostringstream svg;
-  svg.precision(4);
-  svg << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 430' font-family='sans-serif' "
-         "font-size='13' fill='#222'>\n<rect width='720' height='430' fill='white'/>\n"
-         "<g font-size='15' font-weight='bold'>";
+/// Returns the height that the chart takes.
+int write_chart(std::ostream& svg, const Chart& chart) {
+  const std::vector<Curve> curves = finite_curves(chart);
+  const Frame frame{{curves, 0}, {curves, 1}};
+  svg << "<g font-size='15' font-weight='bold'>";
   write_text(svg, left, top - 22, "start", chart.title);
   svg << "</g>\n<g transform='rotate(-90)'>";
   write_text(svg, -top - height / 2.0, 18, "middle", chart.y_label);
@@ -124,7 +152,25 @@ std::string format_svg(const Chart& chart) {
   for (const Curve& curve : curves) {
     write_curve(svg, frame, curve, place++);
   }
-  svg << "</svg>\n";
+  return top + height + 60 + std::max((place + 1) / 2, 2) * legend_row;
+}
+
+} // namespace
+
+std::string format_svg(const std::vector<Chart>& charts) {
+  std::ostringstream body;
+  body.precision(4);
+  int bottom = 0;
+  for (const Chart& chart : charts) {
+    body << "<g transform='translate(0 " << bottom << ")'>\n";
+    bottom += write_chart(body, chart);
+    body << "</g>\n";
+  }
+  std::ostringstream svg;
+  svg << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 720 " << bottom
+      << "' font-family='sans-serif' font-size='13' fill='#222'>\n<rect width='720' height='"
+      << bottom << "' fill='white'/>\n"
+      << body.str() << "</svg>\n";
   return svg.str();
 }
 

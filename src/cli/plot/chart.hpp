@@ -8,12 +8,14 @@ namespace tercet::cli {
 
 /// A named set of points. Those that are not finite are left out.
 struct Curve {
-  enum class Style { solid, dashed, dots };
+  enum class Style { solid, dashed, dots, squares };
 
   std::string name;
   std::vector<std::array<double, 2>> points;
   int colour = 0; ///< 0 to 3: orange, grey, blue or green.
   Style style = Style::solid;
+  /// If given, half the length of each point's error bar. Bars end at the edge of the chart.
+  std::vector<double> errors{};
 };
 
 /// Curves over two linear axes that include zero. Texts are UTF-8 without control characters.
@@ -24,7 +26,7 @@ struct Chart {
   std::vector<Curve> curves{};
 };
 
-/// The chart as SVG.
-std::string format_svg(const Chart& chart);
+/// The charts as one SVG, each below the one before.
+std::string format_svg(const std::vector<Chart>& charts);
 
 } // namespace tercet::cli

@@ -35,6 +35,24 @@ struct ToJson {
     }
     return rows;
   }
+  Json operator()(const Report& report) const {
+    Json object = Json::object();
+    for (const auto& [label, entry] : report.entries()) {
+      if (!label.key.empty()) {
+        object[label.key] = std::visit(*this, entry);
+      }
+    }
+    return object;
+  }
+  Json operator()(std::complex<double> z) const { return {z.real(), z.imag()}; }
+  template <class T>
+  Json operator()(const std::vector<T>& values) const {
+    Json list = Json::array();
+    for (const T& value : values) {
+      list.push_back((*this)(value));
+    }
+    return list;
+  }
   template <class T>
   Json operator()(const T& value) const {
     return value;
@@ -52,6 +70,9 @@ struct ToText {
     std::ostringstream text;
     text << std::setprecision(digits) << value;
     return text.str();
+  }
+  std::string operator()(std::complex<double> z) const {
+    return '(' + (*this)(z.real()) + ", " + (*this)(z.imag()) + ')';
   }
   std::string operator()(Seconds seconds) const {
     const ToText brief{4};
@@ -112,6 +133,28 @@ Cells cells_of(const Table& table) {
   return cells;
 }
 
+/// Each table is a paragraph, and so is each run of values.
+void add_paragraphs(const Report& report, std::vector<Cells>& paragraphs) {
+  bool after_value = false;
+  for (const auto& [label, entry] : report.entries()) {
+    if (label.heading.empty()) {
+      continue;
+    }
+    const auto* value = std::get_if<Value>(&entry);
+    if (value != nullptr) {
+      Cells& cells = after_value ? paragraphs.back() : paragraphs.emplace_back();
+      cells.push_back({in_words(label.heading), std::visit(ToText{6}, value->content)});
+    } else if (const auto* table = std::get_if<Table>(&entry)) {
+      paragraphs.push_back(cells_of(*table));
+    } else {
+      for (const Report& part : std::get<std::vector<Report>>(entry)) {
+        add_paragraphs(part, paragraphs);
+      }
+    }
+    after_value = value != nullptr;
+  }
+}
+
 } // namespace
 
 std::string printable(const std::string& text) {
@@ -124,19 +167,8 @@ std::string printable(const std::string& text) {
 }
 
 std::string to_text(const Report& report) {
-  // Each table is a paragraph, and so is each run of values.
   std::vector<Cells> paragraphs;
-  bool after_value = false;
-  for (const auto& [label, entry] : report.entries()) {
-    const auto* value = std::get_if<Value>(&entry);
-    if (value == nullptr) {
-      paragraphs.push_back(cells_of(std::get<Table>(entry)));
-    } else {
-      Cells& cells = after_value ? paragraphs.back() : paragraphs.emplace_back();
-      cells.push_back({in_words(label.heading), std::visit(ToText{6}, value->content)});
-    }
-    after_value = value != nullptr;
-  }
+  add_paragraphs(report, paragraphs);
   std::string text;
   for (const Cells& cells : paragraphs) {
     text += (text.empty() ? "" : "\n") + align(cells);
@@ -145,11 +177,7 @@ std::string to_text(const Report& report) {
 }
 
 std::string to_json(const Report& report) {
-  Json object = Json::object();
-  for (const auto& [label, entry] : report.entries()) {
-    object[label.key] = std::visit(ToJson{}, entry);
-  }
-  return dump(object) + '\n';
+  return dump(ToJson{}(report)) + '\n';
 }
 
 void progress(const std::string& text) {

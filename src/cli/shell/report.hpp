@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -14,6 +15,9 @@ struct Seconds {
   double value;
 };
 
+/// Rows of complex numbers. In JSON, each number is [real, imaginary].
+using ComplexRows = std::vector<std::vector<std::complex<double>>>;
+
 /// One result. Value{} is "nothing to report": null in JSON, "-" in text.
 struct Value {
   Value() = default;
@@ -26,9 +30,11 @@ struct Value {
   Value(const char* value) : content(std::string(value)) {}
   Value(std::vector<std::int64_t> values) : content(std::move(values)) {}
   Value(std::vector<double> values) : content(std::move(values)) {}
+  Value(ComplexRows::value_type values) : content(std::move(values)) {}
+  Value(ComplexRows rows) : content(std::move(rows)) {}
 
   std::variant<std::monostate, bool, std::int64_t, double, Seconds, std::string,
-               std::vector<std::int64_t>, std::vector<double>>
+               std::vector<std::int64_t>, std::vector<double>, ComplexRows::value_type, ComplexRows>
       content;
 };
 
@@ -38,8 +44,8 @@ struct Label {
   Label(const std::string& key) : key(key), heading(key) {}
   Label(std::string key, std::string heading) : key(std::move(key)), heading(std::move(heading)) {}
 
-  std::string key;     ///< In JSON; snake_case.
-  std::string heading; ///< In text, with spaces for underscores. If empty, a column is left out.
+  std::string key;     ///< In JSON; snake_case. If it is empty, JSON leaves the entry out.
+  std::string heading; ///< In text, with spaces for underscores. If empty, text leaves it out.
 };
 
 /// Rows of values: an array of objects in JSON.
@@ -53,14 +59,19 @@ struct Table {
 class Report {
 public:
   /// A name and what it holds.
-  using Entry = std::pair<Label, std::variant<Value, Table>>;
+  using Entry = std::pair<Label, std::variant<Value, Table, std::vector<Report>>>;
 
   /// Adds a named value.
   void set(Label label, Value value) { entries_.emplace_back(std::move(label), std::move(value)); }
 
   /// Adds a table.
-  void set_table(const std::string& key, Table table) {
-    entries_.emplace_back(key, std::move(table));
+  void set_table(Label label, Table table) {
+    entries_.emplace_back(std::move(label), std::move(table));
+  }
+
+  /// Adds reports of their own: an array of objects in JSON, and one after the other in text.
+  void set_parts(Label label, std::vector<Report> parts) {
+    entries_.emplace_back(std::move(label), std::move(parts));
   }
 
   /// Records a failed check. The report is still printed; `reason` goes to standard error, and the

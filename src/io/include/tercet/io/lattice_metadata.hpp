@@ -34,6 +34,9 @@ struct FermionMetadata {
   std::optional<int> smear_steps{};              ///< Of that smearing.
   std::optional<double> ape_factor{};            ///< Of the links of that smearing.
   std::optional<int> ape_steps{};                ///< Likewise.
+  std::optional<double> stout_rho{};             ///< Of the operator's links, if they are smeared.
+  std::optional<int> stout_steps{};              ///< Likewise.
+  std::optional<int> stout_directions{};         ///< Likewise: 4, or 3 for the spatial ones.
 
   /// Equal when all members are.
   friend bool operator==(const FermionMetadata&, const FermionMetadata&) = default;
@@ -59,6 +62,9 @@ void for_each_parameter(Metadata& metadata, const Visit& visit) {
   visit("smear_steps", metadata.smear_steps);
   visit("ape_factor", metadata.ape_factor);
   visit("ape_steps", metadata.ape_steps);
+  visit("stout_rho", metadata.stout_rho);
+  visit("stout_steps", metadata.stout_steps);
+  visit("stout_directions", metadata.stout_directions);
 }
 
 /// Checks the basis, the boundary, and that the source lies within the extents x, y, z and t. Each
