@@ -149,10 +149,14 @@ inline void require_link_steps(int steps) {
 
 } // namespace detail
 
+void validate(const ApeLinks& ape) {
+  require(ape.factor >= 0 && ape.factor <= 1e6, "factor: expected 0 to 1e6, got ", ape.factor);
+  detail::require_link_steps(ape.steps);
+}
+
 GaugeField ape_smear(const ExecutionSpace& exec, const ConstGaugeField& gauge, double factor,
                      int steps) {
-  require(factor >= 0 && factor <= 1e6, "factor: expected 0 to 1e6, got ", factor);
-  detail::require_link_steps(steps);
+  validate(ApeLinks{factor, steps});
   return detail::smear_links("tercet::lattice::ape_smear", exec, gauge, detail::ApeRule{factor},
                              steps);
 }

@@ -28,7 +28,7 @@ void make_sources(const ExecutionSpace& exec, const ConstGaugeField& gauge,
 std::vector<SolveResult> solve(const ExecutionSpace& exec, const Solver& solver,
                                const ConstPropagator& b, const Propagator& x) {
   // A solve rotates the spin of the sink, but not that of the source, which numbers the columns.
-  require(x.basis() == b.basis(), "x: expected the basis of b, ", b.basis(), ", got ", x.basis());
+  detail::require_output("x", x, "b", b);
   std::vector<SolveResult> results;
   for (int j = 0; j < 12 && (j == 0 || results.back().converged); ++j) {
     results.push_back(solve(exec, solver, b.column(j / 3, j % 3), x.column(j / 3, j % 3)));

@@ -36,7 +36,9 @@ void report_mean_tables(const Spectrum& spectrum, const std::vector<Correlators>
   const Index momenta = std::ssize(momenta_of(spectrum.hadrons));
   int first_channel = 0;
   for (const auto& [key, channels] : spectrum.tables(mean.values.slices)) {
-    report.set_table({key, ""}, mean_table(mean, momenta, first_channel, channels));
+    // At rest, the text has shorter tables.
+    report.set_table({key, mean.values.momenta.size() > 1 ? key : ""},
+                     mean_table(mean, momenta, first_channel, channels));
     first_channel += static_cast<int>(channels.size());
   }
 }
@@ -50,6 +52,7 @@ Chart report_mean_masses(const Spectrum& spectrum, const std::vector<Correlators
     if (sink == Sink::point || spectrum.sink_smear) {
       const std::vector<Series> series = mass_series(samples, time, sink);
       report_series(series, report, false);
+      tabulate_series(series, "distance", "by_distance", report);
       tabulate_series(series, "distance", "effective_mass", report);
       all.insert(all.end(), series.begin(), series.end());
     }
@@ -106,12 +109,19 @@ Correlators source_average(const Spectrum& spectrum, const std::vector<Correlato
 }
 
 void report_averages(const Spectrum& spectrum, const std::vector<std::vector<Correlators>>& samples,
-                     Report& report) {
+                     std::size_t configurations, Report& report) {
   std::vector<Report> parts(samples.size());
   std::vector<Chart> charts;
   for (std::size_t m = 0; m < samples.size(); ++m) {
     const double mass = spectrum.quarks[m].front().metadata.mass.value_or(0);
     parts[m].set("mass", mass);
+    if (const std::optional<double> kappa = spectrum.quarks[m].front().kappa) {
+      parts[m].set("kappa", *kappa);
+    }
+    if (samples[m].size() < configurations) {
+      parts[m].set("converged", false);
+      continue;
+    }
     std::ostringstream title;
     title << "Mass " << mass << ", " << samples[m].size()
           << (samples[m].size() == 1 ? " configuration" : " configurations");
@@ -124,10 +134,10 @@ void report_averages(const Spectrum& spectrum, const std::vector<std::vector<Cor
       report_mean_tables(spectrum, samples[m], parts[m]);
     }
   }
-  if (!spectrum.hadrons.output.empty()) {
+  if (!spectrum.hadrons.output.empty() && charts.size() == samples.size()) {
     write_samples(spectrum, samples, report);
   }
-  if (!spectrum.plot.empty()) {
+  if (!spectrum.plot.empty() && !charts.empty()) {
     io::write_file(spectrum.plot, {format_svg(charts)});
     report.set("plot", spectrum.plot);
   }

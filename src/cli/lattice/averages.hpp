@@ -14,7 +14,10 @@ Correlators source_average(const Spectrum& spectrum, const std::vector<Correlato
 
 /// Adds a part with the means and errors for each mass, and writes the output and the plot.
 /// @param samples Source averages, indexed [mass][configuration].
+/// @param configurations A mass with fewer samples gets no means, since they would be biased
+/// without
+///   the configurations that are hardest to solve. The output is then not written.
 void report_averages(const Spectrum& spectrum, const std::vector<std::vector<Correlators>>& samples,
-                     Report& report);
+                     std::size_t configurations, Report& report);
 
 } // namespace tercet::cli

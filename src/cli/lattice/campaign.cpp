@@ -41,15 +41,16 @@ public:
         read_gauge_field(exec_, partition_, file, progress_bar(heading.str()));
     std::ostringstream links;
     links << std::hex << std::setfill('0') << std::setw(16) << fingerprint(exec_, gauge);
-    fingerprints_.insert(links.str());
+    // A repeated configuration would bias the means and shrink their errors.
+    const bool repeated = !fingerprints_.insert(links.str()).second;
 
     std::optional<Configuration> configuration;
     int measured = 0;
     int resumed = 0;
-    for (std::size_t m = 0; m < spectrum_.quarks.size(); ++m) {
+    for (std::size_t m = 0; m < spectrum_.quarks.size() && !repeated; ++m) {
       std::vector<Correlators> of_sources;
       for (const Quark& quark : spectrum_.quarks[m]) {
-        const SavedResult saved(spectrum_, partition_.whole(), file.path(), links.str(), quark);
+        const SavedResult saved(spectrum_, partition_.whole(), links.str(), quark);
         if (const std::optional<Correlators> found = saved.load()) {
           of_sources.push_back(*found);
           ++resumed;
@@ -64,7 +65,8 @@ public:
         solve_seconds_ += result.solve_seconds;
         if (!result.converged()) {
           report.fail(name_of(file, quark) + ": " +
-                      describe_failure(result.solves, spectrum_.solver));
+                      describe_failure(result.solves, spectrum_.solver) +
+                      "; this mass gets no averages");
           break;
         }
         saved.save(result.correlators);
@@ -75,7 +77,8 @@ public:
         samples_[m].push_back(source_average(spectrum_, of_sources));
       }
     }
-    table_.rows.push_back({file.path(), plaquette(exec_, gauge), links.str(), measured, resumed});
+    table_.rows.push_back(
+        {file.path(), plaquette(exec_, gauge), links.str(), measured, resumed, repeated});
   }
 
   void report_all(Report& report) const {
@@ -90,7 +93,7 @@ public:
     shared.mass.reset();
     shared.source.reset();
     report_metadata(shared, report);
-    spectrum_.report_sink(spectrum_.sink ? spectrum_.sink->t : 0, report);
+    spectrum_.report_sink("sink_distance", spectrum_.sink_distance(g.t), report);
     report.set("solve_seconds", Seconds{solve_seconds_});
     Table sources{{"source"}};
     for (const Quark& quark : spectrum_.quarks.front()) {
@@ -98,9 +101,8 @@ public:
           {std::vector<std::int64_t>(quark.source.at.begin(), quark.source.at.end())});
     }
     report.set_table("sources", std::move(sources));
-    // A mean without the configurations that are hardest to solve would be biased.
-    if (report.failures().empty() && ranks().rank() == 0) {
-      report_averages(spectrum_, samples_, report);
+    if (ranks().rank() == 0) {
+      report_averages(spectrum_, samples_, fingerprints_.size(), report);
     }
   }
 
@@ -116,7 +118,7 @@ private:
   ExecutionSpace exec_;
   lattice::Partition partition_;
   std::vector<std::vector<Correlators>> samples_; // [mass][configuration], on the first rank
-  Table table_{{"file", "plaquette", "fingerprint", "measured", "resumed"}, {}, 8};
+  Table table_{{"file", "plaquette", "fingerprint", "measured", "resumed", "repeated"}, {}, 8};
   std::set<std::string> fingerprints_;
   double solve_seconds_ = 0;
 };

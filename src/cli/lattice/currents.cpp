@@ -133,7 +133,8 @@ Chart report_currents(const std::vector<Correlators>& samples, lattice::Hadron h
   const int extent = mean.values.slices;
   const int distance = (slices.sink - slices.source + extent) % extent;
   const auto curve = [&](const char* key, const char* name, int colour) {
-    return curve_of(charges, key, {name, {}, colour, Curve::Style::dots}, 1, distance,
+    return curve_of(charges, key, {name, {}, colour, Curve::Style::dots, {}, 0.1 * colour - 0.15},
+                    slices.backwards ? distance - extent + 1 : 1, slices.backwards ? 0 : distance,
                     slices.source);
   };
   return {title + (hadron == lattice::Hadron::pion ? ": charges of the pion"

@@ -21,6 +21,7 @@ struct SliceIndices {
   const char* name;
   int source;
   int sink;
+  bool backwards = false; ///< Whether the hadron can reach its sink only backwards in time.
 };
 
 /// Adds the functions at rest and their ratios, and returns a chart of the charges' ratios.

@@ -37,17 +37,17 @@ Table correlator_table(const Correlators& correlators, Index momenta, int first_
 } // namespace
 
 std::vector<Option> with_hadron_options(std::vector<Option> options, HadronArguments& args) {
-  options.insert(
-      options.end(),
-      {{.name = "--momenta",
-        .help = "x y z of each momentum, in units of 2 pi / L; by default 0 0 0",
-        .value = &args.momenta},
-       {.name = "--max-p2",
-        .help = "Take all momenta with x^2 + y^2 + z^2 up to this",
-        .value = &args.max_square},
-       {.name = "-o,--output",
-        .help = "Write a .npy file of shape (momentum, t, channel) in place of the table",
-        .value = &args.output}});
+  options.insert(options.end(),
+                 {{.name = "--momenta",
+                   .help = "x y z of each momentum, in units of 2 pi / L; by default 0 0 0",
+                   .value = &args.momenta},
+                  {.name = "--max-p2",
+                   .help = "Take all momenta with x^2 + y^2 + z^2 up to this",
+                   .value = &args.max_square},
+                  {.name = "-o,--output",
+                   .help = "A .npy file in place of the table: (momentum, t, channel), or from a "
+                           "campaign (mass, configuration, momentum, distance, channel)",
+                   .value = &args.output}});
   return options;
 }
 

@@ -41,12 +41,9 @@ Chart mass_chart(const std::vector<Series>& series, const std::string& title) {
   const auto add = [&](const std::string& name, const std::string& key, int colour, int end) {
     chart.curves.push_back(
         curve_of(series, key + "_effective_mass", {name, {}, colour, Curve::Style::dots}, 1, end));
-    chart.curves.push_back(curve_of(series, key + "_smeared_effective_mass",
-                                    {name + ", smeared sink", {}, colour, Curve::Style::squares}, 1,
-                                    end));
-    for (auto& point : chart.curves.back().points) {
-      point[0] += 0.25; // beside those of the point sink
-    }
+    chart.curves.push_back(
+        curve_of(series, key + "_smeared_effective_mass",
+                 {name + ", smeared sink", {}, colour, Curve::Style::squares, {}, 0.25}, 1, end));
   };
   add("Pion", "pion", 0, slices);
   add("Rho", "rho", 2, slices);

@@ -13,8 +13,7 @@
 namespace tercet::cli {
 
 SavedResult::SavedResult(const Spectrum& spectrum, const lattice::Geometry& g,
-                         const std::string& gauge_file, const std::string& links,
-                         const Quark& quark)
+                         const std::string& links, const Quark& quark)
     : folder_(spectrum.results), shape_{momenta_and_rest(spectrum.hadrons), g.t} {
   for (const ChannelTable& table : spectrum.tables(g.t)) {
     shape_.channels += static_cast<int>(table.channels.size());
@@ -25,7 +24,8 @@ SavedResult::SavedResult(const Spectrum& spectrum, const lattice::Geometry& g,
   description.set("dims", std::vector<std::int64_t>{g.x, g.y, g.z, g.t});
   description.set("fingerprint", links);
   report_metadata(quark.metadata, description);
-  spectrum.report_sink((quark.source.at[3] + spectrum.sink_distance(g.t)) % g.t, description);
+  spectrum.report_sink("sink_time", (quark.source.at[3] + spectrum.sink_distance(g.t)) % g.t,
+                       description);
   description.set("residual", spectrum.solver.residual);
   std::vector<std::int64_t> momenta;
   for (const lattice::Momentum& p : shape_.momenta) {
@@ -34,10 +34,8 @@ SavedResult::SavedResult(const Spectrum& spectrum, const lattice::Geometry& g,
   description.set("momenta", momenta);
   description_ = to_json(description);
 
-  constexpr std::size_t longest_name = 120;
   std::ostringstream name;
-  name << std::filesystem::path(gauge_file).filename().string().substr(0, longest_name) << '.'
-       << links << '.' << std::hex << std::setfill('0') << std::setw(8)
+  name << links << '.' << std::hex << std::setfill('0') << std::setw(8)
        << crc32_z(0, reinterpret_cast<const Bytef*>(description_.data()), description_.size());
   stem_ = std::filesystem::path(folder_) / name.str();
 }

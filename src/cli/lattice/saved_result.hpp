@@ -11,8 +11,8 @@ namespace tercet::cli {
 class SavedResult {
 public:
   /// @param links The fingerprint of the configuration.
-  SavedResult(const Spectrum& spectrum, const lattice::Geometry& geometry,
-              const std::string& gauge_file, const std::string& links, const Quark& quark);
+  SavedResult(const Spectrum& spectrum, const lattice::Geometry& geometry, const std::string& links,
+              const Quark& quark);
 
   /// Collective. What the first rank finds, if that is whole. Otherwise it makes sure that `save`
   /// can write, before any time is spent.

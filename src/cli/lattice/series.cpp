@@ -100,7 +100,7 @@ Curve curve_of(const std::vector<Series>& all, const std::string& key, Curve loo
                int end, int source_t) {
   const auto series = std::ranges::find(all, key, &Series::key);
   for (int d = first; d < end && series != all.end(); ++d) {
-    const std::size_t t = (source_t + d) % series->values.size();
+    const std::size_t t = (source_t + d + series->values.size()) % series->values.size();
     look.points.push_back({static_cast<double>(d), series->values[t]});
     if (!series->errors.empty()) {
       look.errors.push_back(series->errors[t]);

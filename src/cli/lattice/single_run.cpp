@@ -90,16 +90,20 @@ void run_single(const Spectrum& spectrum, Report& report) {
   report_process_grid(partition, report);
   report.set("plaquette", plaquette(exec, gauge));
   report_metadata(quark.metadata, report);
-  spectrum.report_sink(spectrum.sink ? spectrum.sink->t : 0, report);
+  spectrum.report_sink("sink_time", spectrum.sink ? spectrum.sink->t : 0, report);
   report.set("solve_seconds", Seconds{measured.solve_seconds});
   if (!measured.converged()) {
     return;
   }
   const std::string title = printable(std::filesystem::path(file.path()).filename());
-  const Chart chart =
-      spectrum.sink ? report_currents({measured.correlators}, spectrum.sink->hadron,
-                                      {"t", quark.source.at[3], spectrum.sink->t}, title, report)
-                    : report_hadrons(measured.correlators, quark.time(), title, report);
+  const int source_t = quark.source.at[3];
+  const bool is_cut = quark.parameters.boundary[3] == 0;
+  const Chart chart = spectrum.sink
+                          ? report_currents({measured.correlators}, spectrum.sink->hadron,
+                                            {"t", source_t, spectrum.sink->t,
+                                             is_cut && spectrum.sink->t < source_t},
+                                            title, report)
+                          : report_hadrons(measured.correlators, quark.time(), title, report);
   if (!spectrum.plot.empty() && ranks().rank() == 0) {
     io::write_file(spectrum.plot, {format_svg({chart})});
   }

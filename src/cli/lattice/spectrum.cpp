@@ -31,10 +31,10 @@ std::vector<ChannelTable> Spectrum::tables(int slices) const {
   return all;
 }
 
-void Spectrum::report_sink(int sink_t, Report& report) const {
+void Spectrum::report_sink(const char* key, int slice, Report& report) const {
   if (sink) {
     report.set("hadron", sink->hadron == lattice::Hadron::pion ? "pion" : "proton");
-    report.set("sink_time", sink_t);
+    report.set(key, slice);
   }
   if (sink_smear) {
     report.set("sink_smear", true);

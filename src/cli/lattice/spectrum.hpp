@@ -12,7 +12,8 @@ namespace tercet::cli {
 struct Quark {
   lattice::DiracParameters parameters;
   lattice::Source source;
-  io::FermionMetadata metadata; ///< The same and the smearing, for files and reports.
+  io::FermionMetadata metadata;  ///< The same and the smearing, for files and reports.
+  std::optional<double> kappa{}; ///< If the mass was given so.
 
   /// The source's slice, and the signs of the boundary.
   [[nodiscard]] lattice::SourceTime time() const {
@@ -51,8 +52,8 @@ struct Spectrum {
   /// The channels of each measurement.
   [[nodiscard]] std::vector<ChannelTable> tables(int slices) const;
 
-  /// Adds the choices for the sink.
-  void report_sink(int sink_t, Report& report) const;
+  /// Adds the choices for the sink, with its slice under `key`.
+  void report_sink(const char* key, int slice, Report& report) const;
 };
 
 /// Measures one quark on one gauge file, and reports.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 namespace tercet::cli {
 namespace {
@@ -45,6 +46,13 @@ std::vector<double> masses_of(const SpectrumArguments& args) {
           "--mass: expected either this or --kappa, got ",
           args.masses.empty() ? "neither" : "both");
   const char* option = args.masses.empty() ? "--kappa" : "--mass";
+  const std::vector<double>& given = args.masses.empty() ? args.kappas : args.masses;
+  for (std::size_t i = 1; i < given.size(); ++i) {
+    const std::string word = std::to_string(std::llround(given[i]));
+    require(given[i] != std::round(given[i]) || !std::filesystem::is_regular_file(word), option,
+            ": ", word, " could be a value or the file of that name; write a file as ./", word,
+            ", or a value first");
+  }
   std::vector<double> masses = args.masses;
   for (const double kappa : args.kappas) {
     masses.push_back(1 / (2 * kappa) - 4);
@@ -71,6 +79,11 @@ std::vector<lattice::Source> sources_of(const SpectrumArguments& args) {
                        static_cast<std::uint64_t>(args.seed.value_or(0))});
   }
   require(!has_repeats(sites), "--source: expected different sites, got one twice");
+  for (lattice::Coordinates& site : sites) {
+    site = {0, 0, 0, site[3]};
+  }
+  require(!args.seed || !has_repeats(sites),
+          "--source: expected different time slices, since --noise fills a whole one");
   return sources;
 }
 
@@ -137,16 +150,22 @@ Quark quark_of(const SpectrumArguments& args, const Spectrum& spectrum, double m
   return {parameters, source, metadata};
 }
 
+/// The library's messages start with the name of a member, which `prefix` turns into an option.
+template <class Choices>
+void validate_as(const char* prefix, const Choices& choices) {
+  try {
+    validate(choices);
+  } catch (const Error& error) {
+    fail(prefix, error.what());
+  }
+}
+
 void set_smearing(const SpectrumArguments& args, Spectrum& spectrum) {
   require(args.width.has_value() == args.steps.has_value(),
           "--smear-width: expected both this and --smear-steps, got one");
   if (args.width && args.steps) {
     spectrum.smearing = lattice::Smearing{*args.width, *args.steps};
-    try {
-      validate(*spectrum.smearing);
-    } catch (const Error& error) {
-      fail("--smear-", error.what());
-    }
+    validate_as("--smear-", *spectrum.smearing);
   }
   require(!spectrum.sink_smear || spectrum.smearing,
           "--sink-smear: expected --smear-width too, since the sink is smeared like the source");
@@ -155,6 +174,7 @@ void set_smearing(const SpectrumArguments& args, Spectrum& spectrum) {
   require(!args.ape_steps || args.ape_factor, "--ape-steps: expected --ape-factor too");
   if (args.ape_factor) {
     spectrum.ape = lattice::ApeLinks{*args.ape_factor, args.ape_steps.value_or(1)};
+    validate_as("--ape-", *spectrum.ape);
   }
   spectrum.stout = stout_of(args);
 }
@@ -173,6 +193,9 @@ Spectrum spectrum_of(const SpectrumArguments& args) {
     std::vector<Quark>& quarks = spectrum.quarks.emplace_back();
     for (const lattice::Source& source : sources) {
       quarks.push_back(quark_of(args, spectrum, mass, source));
+      if (!args.kappas.empty()) {
+        quarks.back().kappa = args.kappas[spectrum.quarks.size() - 1];
+      }
     }
   }
   if (!args.hadron.empty()) {
@@ -206,7 +229,7 @@ std::vector<Option> spectrum_options(SpectrumArguments& args) {
         {"chroma", "milc"}},
        {"--boundary", "The quarks' signs along x y z t: 1, -1, or 0 for Dirichlet", &args.boundary},
        {"--phases", "Multiplies each link along x y z t by exp(i pi value)", &args.phases},
-       {"--source", "x y z t of the source; repeat it for several", &args.sources},
+       {"--source", "x y z t of the source; repeat it for several", &args.sources, false, {}, 4},
        {"--gaussian", "In place of a point, exp(-d^2 / R^2) with this R", &args.radius},
        {"--noise", "In place of a point, noise on its time slice with this seed", &args.seed},
        {"--smear-width", "Smears the source with the links, to this width", &args.width},

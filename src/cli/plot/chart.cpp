@@ -45,6 +45,15 @@ struct Axis {
         high = std::max(high, point[coordinate]);
       }
     }
+    // Error bars may add half as much again, so that a wild one does not flatten the points.
+    const double lowest = low - (high - low) / 2;
+    const double highest = high + (high - low) / 2;
+    for (const Curve& curve : curves) {
+      for (std::size_t i = 0; i < curve.errors.size() && coordinate == 1; ++i) {
+        low = std::clamp(curve.points[i][1] - curve.errors[i], lowest, low);
+        high = std::clamp(curve.points[i][1] + curve.errors[i], high, highest);
+      }
+    }
     high = high > low ? high : 1;
     const double power = std::pow(10, std::floor(std::log10((high - low) / 4)));
     const double span = (high - low) / power;
@@ -107,14 +116,15 @@ void write_curve(std::ostream& svg, const Frame& frame, const Curve& curve, int 
           : dots  ? "' stroke-width='7' stroke-linecap='round"
                   : "' stroke-width='2")
       << (curve.style == Curve::Style::dashed ? "' stroke-dasharray='5 4" : "") << "' d='";
+  const char* dot = squares ? "h.1" : "h0"; // Some viewers give no square cap to a mere point.
   char command = 'M';
   for (const auto& [x, y] : curve.points) {
-    svg << command << frame.x(x) << ' ' << frame.y(y) << (dots ? "h0" : "");
+    svg << command << frame.x(x) << ' ' << frame.y(y) << (dots ? dot : "");
     command = dots ? 'M' : 'L';
   }
   const int x = left + place % 2 * width / 2;
   const int y = top + height + 62 + place / 2 * legend_row;
-  svg << 'M' << x << ' ' << y << (dots ? "m20 0h0" : "h28") << "'/>\n";
+  svg << 'M' << x << ' ' << y << (dots ? std::string("m20 0") + dot : "h28") << "'/>\n";
   write_text(svg, x + 36, y + 4, "start", curve.name);
 }
 
@@ -126,7 +136,7 @@ std::vector<Curve> finite_curves(const Chart& chart) {
     for (std::size_t i = 0; i < curve.points.size(); ++i) {
       const double error = curve.errors.empty() ? 0 : curve.errors.at(i);
       if (std::isfinite(curve.points[i][0] + curve.points[i][1] + error)) {
-        kept.points.push_back(curve.points[i]);
+        kept.points.push_back({curve.points[i][0] + curve.x_shift, curve.points[i][1]});
         kept.errors.resize(curve.errors.empty() ? 0 : kept.points.size(), error);
       }
     }

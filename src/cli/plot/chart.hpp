@@ -14,8 +14,9 @@ struct Curve {
   std::vector<std::array<double, 2>> points;
   int colour = 0; ///< 0 to 3: orange, grey, blue or green.
   Style style = Style::solid;
-  /// If given, half the length of each point's error bar. Bars end at the edge of the chart.
+  /// If given, half the length of each point's error bar. A very long one ends at the chart's edge.
   std::vector<double> errors{};
+  double x_shift = 0; ///< Moves the points aside from those of another curve.
 };
 
 /// Curves over two linear axes that include zero. Texts are UTF-8 without control characters.

@@ -52,6 +52,8 @@ struct Option {
   bool required = false;
   /// If not empty, the only words allowed.
   std::vector<std::string> choices{};
+  /// Each use of a list of numbers must have a multiple of so many.
+  int group = 1;
 };
 
 /// The variable of an option that names a file to read, or several.

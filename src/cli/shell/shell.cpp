@@ -12,7 +12,6 @@
 
 #include <iostream>
 #include <map>
-#include <set>
 
 namespace tercet::cli {
 namespace {
@@ -87,9 +86,9 @@ public:
 
   /// Prints nothing, since it is not yet known which rank speaks.
   void parse(const std::vector<std::string>& arguments) {
-    std::vector<std::string> words = with_lists_ended(arguments);
-    std::ranges::reverse(words); // as CLI11 wants them
     try {
+      std::vector<std::string> words = with_lists_ended(arguments);
+      std::ranges::reverse(words); // as CLI11 wants them
       app_.parse(words);
     } catch (const CLI::Success& help_or_version) {
       std::ostringstream text;
@@ -159,25 +158,33 @@ private:
   with_lists_ended(const std::vector<std::string>& arguments) const {
     std::vector<std::string> words;
     const CLI::App* app = &app_;
+    const CLI::Option* list = nullptr;
     int numbers = -1; // of the list so far; negative outside one
+    const auto check_groups = [&] {
+      if (numbers > 0 && numbers % number_lists_.at(list) != 0) {
+        throw CLI::ValidationError(list->get_name(),
+                                   "expected " + std::to_string(number_lists_.at(list)) +
+                                       " numbers at a time, got " + std::to_string(numbers));
+      }
+    };
     for (const std::string& word : arguments) {
       if (numbers >= 0 && is_number(word)) {
         ++numbers;
       } else {
+        check_groups();
         if (numbers > 0 && !word.starts_with('-')) {
           words.emplace_back("--");
         }
         const std::size_t equals = word.find('=');
-        const bool starts_list =
-            word.starts_with('-') &&
-            number_lists_.contains(app->get_option_no_throw(word.substr(0, equals)));
-        numbers = !starts_list ? -1 : equals == std::string::npos ? 0 : 1;
+        list = word.starts_with('-') ? app->get_option_no_throw(word.substr(0, equals)) : nullptr;
+        numbers = !number_lists_.contains(list) ? -1 : equals == std::string::npos ? 0 : 1;
         const auto named =
             app->get_subcommands([&](const CLI::App* a) { return a->check_name(word); });
         app = named.empty() ? app : named.front();
       }
       words.push_back(word);
     }
+    check_groups();
     return words;
   }
 
@@ -194,7 +201,7 @@ private:
       added->required(option.required);
       if (std::holds_alternative<std::vector<int>*>(option.value) ||
           std::holds_alternative<std::vector<double>*>(option.value)) {
-        number_lists_.insert(added);
+        number_lists_[added] = option.group;
       }
       if (!option.choices.empty()) {
         added->check(CLI::IsMember(option.choices));
@@ -207,7 +214,7 @@ private:
 
   CLI::App app_{"Grid, lattice and MD scheduling kernels on Kokkos", "tercet"};
   std::map<const CLI::App*, Command> actions_;
-  std::set<const CLI::Option*> number_lists_;
+  std::map<const CLI::Option*, int> number_lists_; // with their groups
   bool json_ = false;
 
   // What `parse` found: one of these, or none.

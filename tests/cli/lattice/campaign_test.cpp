@@ -115,7 +115,10 @@ TEST_CASE("a campaign resumes, and takes no result of other links or parameters"
   CHECK(resumed(first, 0) == 1);
   CHECK(resumed(first, 1) == 0);
 
-  const std::string cut = "results/" + saved_files(folder).back();
+  const Words saved = saved_files(folder);
+  const std::string cut =
+      "results/" +
+      *(std::ranges::lower_bound(saved, first.text("/configurations/2/fingerprint")) + 1);
   REQUIRE(cut.ends_with(".npy"));
   static_cast<void>(folder.write(cut, read_bytes(folder.path(cut)).substr(0, 500)));
   const ProgramResult again = run(files, "--mass 1");
@@ -128,9 +131,10 @@ TEST_CASE("a campaign resumes, and takes no result of other links or parameters"
     CHECK(resumed(run({files[0]}, other), 0) == 0);
   }
   std::filesystem::copy_file(files[1], files[0], std::filesystem::copy_options::overwrite_existing);
-  const ProgramResult twice = run({files[0], files[1]}, "--mass 1");
-  CHECK(twice.number("/distinct_configurations") == 1);
-  CHECK(twice.number("/masses/0/pion_by_distance_error/1") == 0);
+  const ProgramResult twice = run(files, "--mass 1");
+  CHECK(resumed(twice, 0) == 1);
+  CHECK(twice.text("/configurations/1/repeated") == "true");
+  CHECK(twice.text("/masses") == run({files[1], files[2]}, "--mass 1").text("/masses"));
 }
 
 TEST_CASE("saved measurements keep their names") {
@@ -138,11 +142,11 @@ TEST_CASE("saved measurements keep their names") {
   const ProgramResult result = run_lattice(campaign_words(
       "spectrum", {unit_links(folder, "unit.npy", {2, 2, 2, 2})}, "--mass 0.1", folder));
   CHECK(saved_files(folder) ==
-        Words{"unit.npy.3e32b2e1f0f3a74c.fb50aeac.json", "unit.npy.3e32b2e1f0f3a74c.fb50aeac.npy"});
+        Words{"3e32b2e1f0f3a74c.fb50aeac.json", "3e32b2e1f0f3a74c.fb50aeac.npy"});
   CHECK_THROWS(result.number("/masses/0/pion_by_distance_error/0"));
 }
 
-TEST_CASE("a campaign with a solve that does not converge goes on, and gives no means") {
+TEST_CASE("a campaign with a solve that does not converge goes on, and gives that mass no means") {
   const ScratchFolder folder;
   Words words = campaign_words("spectrum", {phase_links(folder, 1), phase_links(folder, 2)},
                                "--mass 0.01 50 --max-iterations 12 --json", folder);
@@ -152,7 +156,8 @@ TEST_CASE("a campaign with a solve that does not converge goes on, and gives no 
   CHECK_THAT(result.err, ContainsSubstring(
                              "u2.npy, mass 0.01, source 0 0 0 0: solve 1 of 12 did not converge"));
   CHECK(result.number("/configurations/1/measured") == 1);
-  CHECK_THROWS(result.text("/masses"));
+  CHECK_THROWS(result.text("/masses/0/pion_by_distance"));
+  CHECK(result.number("/masses/1/pion_by_distance_error/1") > 0);
 }
 
 TEST_CASE("a source counts only up to a Dirichlet boundary") {
@@ -188,6 +193,7 @@ TEST_CASE("three-point functions of several sources keep the first one's distanc
     CHECK(late.number("/axial_charge_ratio/1") == late.number("/ratio/11/1/1"));
     CHECK(late.number("/vector_charge_ratio/1") > 0);
   }
+  CHECK(all.number("/sink_distance") == 3);
   CHECK(agree(complex_at(all, "/masses/0/three_point/11/2"), (axial[0] + axial[1]) / 4.0));
   CHECK(agree(all.number("/masses/0/axial_charge_ratio/2"),
               ((axial[0] + axial[1]) / (two_point[0] + two_point[1])).imag()));
@@ -240,6 +246,10 @@ TEST_CASE("a campaign refuses bad arguments before it measures") {
   refuse("--mass 1 2 1", "--mass: expected different values");
   refuse("--mass 1 --source 0 0 0 1 0 0 0 1", "--source: expected different sites");
   refuse("--mass 1 --source 0 0 0 1 0 0 0 6", "--source: expected t from 0 to 5, got 6");
+  refuse("--mass 1 --source 0 0 0 --source 1 1 1 1 1",
+         "--source: expected 4 numbers at a time, got 3");
+  refuse("--mass 1 --noise 1 --source 0 0 0 1 1 0 0 1", "--source: expected different time slices");
+  refuse("--mass 1 --smear-width 1 --smear-steps 2 --ape-factor -1", "--ape-factor: expected 0 to");
   refuse("--mass 1 --sink-smear", "--sink-smear: expected --smear-width");
   refuse("--mass 1 --stout 2 0.1", "--stout: expected RHO and then a whole number");
   refuse("--mass 1 --stout-spatial 0.1", "--stout-spatial: expected RHO STEPS");

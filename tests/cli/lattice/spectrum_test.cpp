@@ -157,7 +157,7 @@ TEST_CASE("lattice spectrum refuses bad arguments") {
       {"--kappa 0", "--kappa: expected"},
       {"--mass -4", "--mass: expected"},
       {"--mass 1 --source 0 0 0 4", "expected t from 0 to 3"},
-      {"--mass 1 --source 0 0", "--source: expected x y z t"},
+      {"--mass 1 --source 0 0", "--source: expected 4 numbers at a time"},
       {"--mass 1 --smear-width 2", "--smear-steps"},
       {"--mass 1 --smear-width 6 --smear-steps 20", "--smear-steps: expected at least 54"},
       {"--mass 1 --smear-width 1 --smear-steps 0", "would not smear"},

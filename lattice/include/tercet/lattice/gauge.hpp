@@ -84,6 +84,15 @@ double distance_from_su3(const ExecutionSpace& exec, const ConstGaugeField& gaug
 /// depend on the backend or the ranks. Fences `exec`.
 std::uint64_t fingerprint(const ExecutionSpace& exec, const ConstGaugeField& gauge);
 
+/// The arguments of ape_smear.
+struct ApeLinks {
+  double factor = 0; ///< The weight of the old link.
+  int steps = 1;     ///< How often it is smeared.
+};
+
+/// Throws an Error unless they are in range.
+void validate(const ApeLinks& ape);
+
 /// APE smearing: a new field in which each spatial link U became the SU(3) matrix nearest to
 /// `factor` * U plus its four spatial staples. Allocates, and fences `exec`.
 /// @param factor From 0 to 1e6.

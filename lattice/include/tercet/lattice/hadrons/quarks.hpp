@@ -13,12 +13,6 @@
 
 namespace tercet::lattice {
 
-/// The arguments of ape_smear.
-struct ApeLinks {
-  double factor = 0; ///< The weight of the old link.
-  int steps = 1;     ///< How often it is smeared.
-};
-
 /// The twelve sources of a propagator: the same function of the site, in each spin and colour.
 struct QuarkSource {
   Source source{};                    ///< By default a point at the origin.
