@@ -48,6 +48,31 @@ struct Buffer {
     return {part.peer, part.tag, std::span(start, part.bytes), std::move(owner)};
   }
 
+  /// The parts, cut short as Exchange::start says.
+  [[nodiscard]] std::vector<BufferPart> used_parts(int used, int shares) const {
+    std::vector<BufferPart> cut = parts;
+    for (BufferPart& part : cut) {
+      part.bytes = part.bytes / shares * used;
+    }
+    return cut;
+  }
+
+  /// Copies those parts between the twins, if there are two.
+  void stage(const ExecutionSpace& exec, int used, int shares, bool to_host) const {
+    if (!is_staged()) {
+      return;
+    }
+    const std::vector<BufferPart> all{{.bytes = static_cast<Index>(device.size())}};
+    for (const BufferPart& part : used == shares ? all : used_parts(used, shares)) {
+      const std::pair range(part.offset, part.offset + part.bytes);
+      if (to_host) {
+        Kokkos::deep_copy(exec, Kokkos::subview(pinned, range), Kokkos::subview(device, range));
+      } else {
+        Kokkos::deep_copy(exec, Kokkos::subview(device, range), Kokkos::subview(pinned, range));
+      }
+    }
+  }
+
   std::vector<BufferPart> parts;
   View<std::byte*> device;
   PinnedView<std::byte> pinned;
@@ -84,6 +109,8 @@ struct Exchange::State {
   Ranks ranks;
   std::shared_ptr<const Buffer> out;
   std::shared_ptr<const Buffer> in;
+  int used = 1; // of the latest start
+  int shares = 1;
 };
 
 Exchange::Exchange(const ExecutionSpace& exec, const std::string& label, Ranks ranks,
@@ -103,17 +130,17 @@ std::byte* Exchange::receive_buffer() const {
   return state_->in->device.data();
 }
 
-void Exchange::start(const ExecutionSpace& exec) const {
-  const auto& [ranks, out, in] = *state_;
-  if (out->is_staged()) {
-    Kokkos::deep_copy(exec, out->pinned, out->device);
-  }
+void Exchange::start(const ExecutionSpace& exec, int used, int shares) const {
+  State& state = *state_;
+  state.used = used;
+  state.shares = shares;
+  state.out->stage(exec, used, shares, true);
   exec.fence("tercet::exchange"); // also for the last readers of the receive_buffer
-  for (const BufferPart& part : in->parts) {
-    state_of(ranks).receive(in->message(part, in));
+  for (const BufferPart& part : state.in->used_parts(used, shares)) {
+    state_of(state.ranks).receive(state.in->message(part, state.in));
   }
-  for (const BufferPart& part : out->parts) {
-    state_of(ranks).send(out->message(part, out));
+  for (const BufferPart& part : state.out->used_parts(used, shares)) {
+    state_of(state.ranks).send(state.out->message(part, state.out));
   }
 }
 
@@ -127,9 +154,7 @@ void Exchange::finish(const ExecutionSpace& exec) const {
   if (state_->ranks.size() > 1) {
     state_of(state_->ranks).wait();
   }
-  if (state_->in->is_staged()) {
-    Kokkos::deep_copy(exec, state_->in->device, state_->in->pinned);
-  }
+  state_->in->stage(exec, state_->used, state_->shares, false);
 }
 
 void sum_over_ranks(const ExecutionSpace& exec, const Ranks& ranks, const View<double*>& numbers) {

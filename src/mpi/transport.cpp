@@ -282,7 +282,7 @@ private:
   std::vector<MPI_Request> sends_;
   std::vector<MPI_Request> receives_;
   std::vector<std::shared_ptr<const void>> owners_;
-  std::array<double, 4> barrier_{};
+  std::array<double, 96> barrier_{}; // long enough for the sums of a solver's batch
   MPI_Request barrier_request_ = MPI_REQUEST_NULL;
   std::int64_t barriers_ = 0;
   MPI_Request notice_ = MPI_REQUEST_NULL;

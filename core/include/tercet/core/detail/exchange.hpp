@@ -29,8 +29,9 @@ public:
   /// For kernels to read after `finish`.
   [[nodiscard]] std::byte* receive_buffer() const;
 
-  /// Fences `exec`, and starts all messages.
-  void start(const ExecutionSpace& exec) const;
+  /// Fences `exec`, and starts all messages. Each is `shares` equal pieces, of which the first
+  /// `used` travel.
+  void start(const ExecutionSpace& exec, int used = 1, int shares = 1) const;
 
   /// Lets the messages move on.
   void poll() const;
@@ -40,7 +41,7 @@ public:
 
 private:
   struct State;
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<State> state_;
 };
 
 /// Collective. Replaces numbers by their sums over the ranks. With several ranks it fences `exec`.

@@ -23,10 +23,17 @@ KOKKOS_FORCEINLINE_FUNCTION void convert_lanes(const V& from, Lanes<To, N>& to) 
   } else if constexpr (std::is_same_v<V, Lanes<float, 8>> && std::is_same_v<To, double>) {
     asm("vcvtps2pd %1, %0" : "=v"(to) : "vm"(from)); // g++ 12 takes four instructions
 #endif
+#if defined(__AVX2__)
+  } else if constexpr (from_bytes == 2 && std::is_same_v<To, std::int32_t> && N >= 8 &&
+                       N <= lane_count<float>) {
+    asm("vpmovsxwd %1, %0" : "=v"(to) : "vm"(from)); // likewise
+#endif
   } else if constexpr (from_bytes * sizeof(To) == 4 ||
                        (from_bytes == 2 && std::is_same_v<To, float>)) {
     using Between = std::conditional_t<from_bytes == 2, std::int32_t, std::int16_t>;
-    convert_lanes<To, N>(__builtin_convertvector(from, Lanes<Between, N>), to);
+    Lanes<Between, N> between;
+    convert_lanes<Between, N>(from, between);
+    convert_lanes<To, N>(between, to);
   } else {
     to = __builtin_convertvector(from, Lanes<To, N>);
   }
@@ -102,6 +109,20 @@ KOKKOS_FORCEINLINE_FUNCTION float from_part_of_word(std::uint32_t word, unsigned
   const std::uint32_t joined = (positive >> (bits * j) & ((1U << bits) - 1)) | 0x4b000000U;
 #endif
   return Kokkos::bit_cast<float>(joined) - (0x1p23F + (1U << (bits - 1)));
+}
+
+/// a[j] + sign * b[k], for the signed 16-bit integers in two words. NVIDIA's GPUs pick, scale and
+/// add such a part in one instruction.
+KOKKOS_FORCEINLINE_FUNCTION float sum_of_parts(std::uint32_t a, unsigned j, int sign,
+                                               std::uint32_t b, unsigned k) {
+#if defined(__CUDA_ARCH__)
+  const int first = __dp2a_lo(static_cast<int>(a), 1 << (8 * j), 0x4b400000);
+  return __fadd_rn(__int_as_float(__dp2a_lo(static_cast<int>(b), (sign & 0xff) << (8 * k), first)),
+                   -0x1.8p23F);
+#else
+  return static_cast<float>(static_cast<std::int16_t>(a >> (16 * j)) +
+                            sign * static_cast<std::int16_t>(b >> (16 * k)));
+#endif
 }
 
 } // namespace tercet::detail

@@ -39,6 +39,25 @@ KOKKOS_FORCEINLINE_FUNCTION T load_once(const T* from) {
 #endif
 }
 
+/// Loads 16 aligned bytes that no thread of this kernel writes, which frees the compiler to load
+/// them early.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T load_read_only(const T* from) {
+#if defined(__CUDA_ARCH__)
+  return Kokkos::bit_cast<T>(__ldg(reinterpret_cast<const uint4*>(from)));
+#else
+  return *from;
+#endif
+}
+
+/// An array whose elements are loaded in that way.
+template <class T>
+struct ReadOnlyArray {
+  const T* elements;
+
+  KOKKOS_FORCEINLINE_FUNCTION T operator[](Index i) const { return load_read_only(elements + i); }
+};
+
 /// A software prefetch into the second cache level, of the line `bytes` after an address. On a CPU
 /// that line need not exist.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch_l2([[maybe_unused]] const void* address,

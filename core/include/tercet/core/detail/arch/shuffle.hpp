@@ -19,11 +19,35 @@ KOKKOS_FORCEINLINE_FUNCTION V pick_lanes(V a, V b, std::integer_sequence<int, I.
 #endif
 }
 
+/// The same for lanes that are known only at run time, as integers of the same size.
+template <class V, class Indices>
+KOKKOS_FORCEINLINE_FUNCTION V permute_lanes(V a, V b, Indices lanes) {
+#if defined(__clang__)
+  // Clang finds the instruction that permutes one register.
+  constexpr int count = sizeof(V) / sizeof(a[0]);
+  const Indices within = lanes & (count - 1);
+  V from_a{};
+  V from_b{};
+  for (int i = 0; i < count; ++i) {
+    from_a[i] = a[within[i]];
+    from_b[i] = b[within[i]];
+  }
+  return lanes < count ? from_a : from_b;
+#else
+  return __builtin_shuffle(a, b, lanes);
+#endif
+}
+
 #else
 
 template <class Pick, class V, class Sequence>
 KOKKOS_FORCEINLINE_FUNCTION V pick_lanes(V a, V b, Sequence /*lanes*/) {
   return Pick::at(0) == 0 ? a : b;
+}
+
+template <class V, class Index>
+KOKKOS_FORCEINLINE_FUNCTION V permute_lanes(V a, V b, Index lane) {
+  return lane == 0 ? a : b;
 }
 
 #endif

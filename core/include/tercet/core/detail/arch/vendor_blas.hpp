@@ -1,7 +1,8 @@
 #pragma once
 
-// A complex matrix product by the vendor's BLAS, where Kokkos Kernels was built with one. Only a
-// file of a module that links Kokkos Kernels may include this header.
+// A complex matrix product by the vendor's BLAS where Kokkos Kernels was built with one, and
+// otherwise by Kokkos Kernels' own. Only a file of a module that links Kokkos Kernels may include
+// this header.
 //
 // On a GPU, Kokkos Kernels has one handle for the whole process and sets its stream before each
 // call, so two host threads could launch on each other's streams and share a workspace. A
@@ -18,14 +19,8 @@
 #elif defined(KOKKOS_ENABLE_HIP) && defined(KOKKOSKERNELS_ENABLE_TPL_ROCBLAS)
 #define TERCET_ROCBLAS
 #include <rocblas/rocblas.h>
-#elif !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_HIP) &&                               \
-    defined(KOKKOSKERNELS_ENABLE_TPL_BLAS)
-#define TERCET_HOST_BLAS
+#else
 #include <KokkosBlas3_gemm.hpp>
-#endif
-
-#if defined(TERCET_CUBLAS) || defined(TERCET_ROCBLAS) || defined(TERCET_HOST_BLAS)
-#define TERCET_VENDOR_BLAS
 #endif
 
 #include <memory>
@@ -38,6 +33,14 @@ namespace tercet::detail {
 inline constexpr bool kokkos_blas_shares_a_handle = true;
 #else
 inline constexpr bool kokkos_blas_shares_a_handle = false;
+#endif
+
+/// Whether the product is a vendor's.
+#if defined(KOKKOSKERNELS_ENABLE_TPL_BLAS) && !defined(KOKKOS_ENABLE_CUDA) &&                      \
+    !defined(KOKKOS_ENABLE_HIP)
+inline constexpr bool has_vendor_blas = true;
+#else
+inline constexpr bool has_vendor_blas = kokkos_blas_shares_a_handle;
 #endif
 
 using ComplexMatrix = View<Kokkos::complex<double>**>;
@@ -115,7 +118,7 @@ private:
   std::shared_ptr<std::remove_pointer_t<rocblas_handle>> handle_;
 };
 
-#elif defined(TERCET_HOST_BLAS)
+#else
 
 class VendorBlas {
 public:
@@ -133,4 +136,3 @@ public:
 
 #undef TERCET_CUBLAS
 #undef TERCET_ROCBLAS
-#undef TERCET_HOST_BLAS
