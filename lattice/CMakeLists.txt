@@ -4,6 +4,7 @@ tercet_add_unit(
   src/blas/blas.cpp
   src/contract/contract.cpp
   src/distributed/partition.cpp
+  src/field/batch.cpp
   src/field/convert.cpp
   src/field/field.cpp
   src/field/gamma.cpp
@@ -24,23 +25,27 @@ tercet_add_unit(
   src/reference/hadrons.cpp
   src/reference/reference.cpp)
 tercet_add_unit(
-  lattice solver
+  lattice dirac
   src/dirac/clover.cpp
   src/dirac/dirac.cpp
   src/dirac/dirac_operator.cpp
   src/dirac/site_table.cpp
-  src/distributed/extended_halo.cpp
   src/distributed/halo.cpp
+  src/reference/dirac.cpp)
+tercet_add_unit(
+  lattice solver
+  src/distributed/extended_halo.cpp
   src/gauge/covariant.cpp
   src/gauge/gauge.cpp
   src/gauge/link_smearing.cpp
   src/hadrons/quarks.cpp
-  src/reference/dirac.cpp
   src/solver/krylov.cpp
   src/solver/method_choice.cpp
   src/solver/slice_refinement.cpp
   src/solver/solver.cpp
-  src/solver/source.cpp)
-tercet_add_unit(lattice kokkos_kernels src/blas/kokkos_kernels.cpp src/hadrons/meson_fields.cpp)
+  src/solver/source.cpp
+  src/solver/source_fields.cpp
+  src/solver/source_sums.cpp)
+tercet_add_unit(lattice kokkos_kernels src/blas/kokkos_kernels.cpp src/hadrons/meson_fields/meson_fields.cpp)
 
 tercet_link_kokkos_kernels(tercet_lattice)

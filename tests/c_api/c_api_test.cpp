@@ -377,7 +377,7 @@ TEST_CASE("bad arguments give a status and a text, and leave the outputs alone")
   refuse(tercet_field_create(dims, 7, 4, TERCET_UKQCD, &made), "tercet_field_create: precision");
   refuse(tercet_field_create(dims, TERCET_DOUBLE, 4, TERCET_UKQCD, nullptr), "field");
   refuse(tercet_field_create(huge, TERCET_DOUBLE, 4, TERCET_UKQCD, &made),
-         "54043195528445952 bytes", TERCET_OUT_OF_MEMORY);
+         "cannot allocate 540431955284", TERCET_OUT_OF_MEMORY);
   CHECK(made == nullptr);
 
   Array array(Place::host, numbers);

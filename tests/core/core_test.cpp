@@ -1,5 +1,6 @@
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
 #include <tercet/core/detail/checks.hpp>
+#include <tercet/core/detail/divisor.hpp>
 #include <tercet/core/detail/random.hpp>
 #include <tercet/core/version.hpp>
 
@@ -20,6 +21,20 @@ void draw(const ExecutionSpace& exec, const View<std::uint64_t*>& bits) {
 }
 
 } // namespace
+
+TEST_CASE("a Divisor divides like the operator, up to the ends of its range") {
+  constexpr std::uint32_t most = (1U << 31U) - 1;
+  for (const std::uint32_t d :
+       {1U, 2U, 3U, 7U, 12U, 641U, 65537U, (1U << 30U) + 1, most, most + 1}) {
+    const tercet::detail::Divisor divisor(d);
+    for (const std::uint32_t n :
+         {0U, 1U, d - 1, d & most, most / d * d, (most / d * d - 1) & most, most}) {
+      CAPTURE(d, n);
+      CHECK(n / divisor == n / d);
+      CHECK(n % divisor == n % d);
+    }
+  }
+}
 
 TEST_CASE("a failed requirement throws its parts as one sentence") {
   CHECK_NOTHROW(require(true, "unused"));

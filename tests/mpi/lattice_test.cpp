@@ -130,6 +130,28 @@ TEST_CASE("stout links, shifts, plane waves and sequential sources across ranks 
   }
 }
 
+TEST_CASE("across ranks, a batch gives each source the bits that it gets alone") {
+  const Geometry whole{4, 4, 6, 4};
+  for (const bool staged : {false, true}) {
+    const auto partitions = partitions_of(whole, staged);
+    const Partition& partition = staged ? partitions.front() : partitions.back();
+    const Solver solver(
+        {}, random_gauge_field({}, partition, 0.3, 5), chroma_parameters(0.5, 1),
+        {.precision = staged ? Precision::half : Precision::float32, .residual = 1e-6});
+    const FieldBatch b = solver.dirac_operator().make_batch({}, "b", 3);
+    const FieldBatch x = solver.dirac_operator().make_batch({}, "x", 3);
+    for (int j = 0; j < 3; ++j) {
+      fill_with_noise({}, partition, j, b[j], {.t = j == 1 ? std::optional(0) : std::nullopt});
+    }
+    const std::vector<SolveResult> results = solve({}, solver, b, x);
+    for (int j = 0; j < 3; ++j) {
+      CHECK(results.at(j).converged);
+      CHECK(solve({}, solver, b[j], b[j]).iterations == results[j].iterations);
+      CHECK(numbers_of(x[j]) == numbers_of(b[j]));
+    }
+  }
+}
+
 TEST_CASE("two ranks give the measurements of lalibe and Chroma", "[data]") {
   if (world().size() != 2) {
     SKIP("it needs two ranks");

@@ -6,6 +6,7 @@
 #include "blas/kokkos_kernels.hpp"
 #include "field/checks.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -14,7 +15,10 @@ namespace tercet::lattice {
 namespace detail {
 
 struct BlasStep {
-  std::initializer_list<Term> terms;
+  BlasStep(std::initializer_list<Term> its_terms, const Field* its_output)
+      : terms(its_terms.begin(), its_terms.end()), output(its_output) {}
+
+  std::span<const Term> terms;
   const Field* output; // may be null
 };
 
@@ -80,23 +84,35 @@ DotAndNorm launch_sums(const ExecutionSpace& exec, const BlasCall& call, Kernel 
   return {{sums.dot_re, sums.dot_im}, sums.norm};
 }
 
-template <class Storage, int Width, class Kernel>
-DotAndNorm launch_sums_as(const ExecutionSpace& exec, const BlasCall& call, const Kernel& kernel) {
-  if (call.partner != nullptr) {
-    return launch_sums<typename Kernel::template SummingAs<Storage, Width, true>, 4>(exec, call,
-                                                                                     kernel);
-  }
-  return launch_sums<typename Kernel::template SummingAs<Storage, Width, false>, 4>(exec, call,
-                                                                                    kernel);
-}
-
-/// Whether a call only sums over whole packs of fields in this format.
-inline bool only_sums(const BlasCall& call, const ConstField& y, Precision precision, int width) {
-  const auto fits = [&](const ConstField* field) {
-    return field == nullptr || (field->precision() == precision && field->vector_width() == width);
+/// Runs a summing call by a kernel for Storage, if it has one for that.
+template <class Storage, class Kernel>
+std::optional<DotAndNorm> launch_sums_as(const ExecutionSpace& exec, const BlasCall& call,
+                                         const Kernel& kernel, const Geometry& geometry) {
+  const auto& step = kernel.steps[0];
+  const auto fits = [&](const Blocks& field) {
+    return field.values == nullptr ||
+           (field.precision == precision_of<Storage> && field.width == spinor_width<Storage>);
   };
-  return call.steps.begin()->output == nullptr && fits(&y) && fits(call.partner) &&
-         y.geometry().half_volume() % lane_count<float> == 0;
+  if (!std::ranges::all_of(step.fields, fits) || !fits(step.output) || !fits(kernel.partner) ||
+      geometry.half_volume() % lane_count<float> != 0) {
+    return std::nullopt;
+  }
+  // Fewer teams end their sums sooner, but small sites need more of them to keep memory busy.
+  constexpr int teams = is_fixed_point<Storage> ? 4 : 2;
+  if (step.output.values == nullptr) {
+    return call.partner != nullptr
+               ? launch_sums<typename Kernel::template SummingAs<Storage, 1, true>, teams>(
+                     exec, call, kernel)
+               : launch_sums<typename Kernel::template SummingAs<Storage, 1, false>, teams>(
+                     exec, call, kernel);
+  }
+  if constexpr (!Processor::runs_out_of_order && !is_fixed_point<Storage>) {
+    if (step.term_count == 2 && call.partner == nullptr) {
+      return launch_sums<typename Kernel::template SummingAs<Storage, 2, false>, teams>(exec, call,
+                                                                                        kernel);
+    }
+  }
+  return std::nullopt;
 }
 
 template <class Real, int Spins>
@@ -127,18 +143,19 @@ DotAndNorm launch_blas(const ExecutionSpace& exec, const BlasCall& call, const C
         by_argument(RangePolicy<typename Kernel::Updating>(exec, 0, kernel.packs.count())), kernel);
     return {};
   }
-  if constexpr (sizeof(Real) == 4 && Spins == 4) {
-    if (only_sums(call, shape, Precision::float32, 4)) {
-      return launch_sums_as<float, 4>(exec, call, kernel);
-    }
-    if (only_sums(call, shape, Precision::half, 8)) {
-      return launch_sums_as<Half, 8>(exec, call, kernel);
-    }
-    if (only_sums(call, shape, Precision::quarter, 8)) {
-      return launch_sums_as<Quarter, 8>(exec, call, kernel);
+  std::optional<DotAndNorm> sums;
+  if constexpr (Spins == 4) {
+    const Precision precision = shape.precision();
+    if constexpr (sizeof(Real) == 8) {
+      sums = launch_sums_as<double>(exec, call, kernel, shape.geometry());
+    } else {
+      sums = (precision == Precision::float32 ? launch_sums_as<float, Kernel>
+              : precision == Precision::half
+                  ? launch_sums_as<Half, Kernel>
+                  : launch_sums_as<Quarter, Kernel>)(exec, call, kernel, shape.geometry());
     }
   }
-  return launch_sums<typename Kernel::Summing, 2>(exec, call, kernel);
+  return sums ? *sums : launch_sums<typename Kernel::Summing, 2>(exec, call, kernel);
 }
 
 inline DotAndNorm run_blas(const ExecutionSpace& exec, const BlasCall& call) {
@@ -210,8 +227,9 @@ double norm_squared(const ExecutionSpace& exec, const ConstField& x) {
 
 Kokkos::complex<double> dot(const ExecutionSpace& exec, const ConstField& x, const ConstField& y) {
   detail::require_alike("y", y, "x", x);
-  // In float, the site kernel is the faster one.
-  const bool flat = detail::suits_kokkos_kernels(x, y) && y.precision() == Precision::float64;
+  // In float and on a GPU, the site kernel is the faster one.
+  const bool flat = detail::Processor::has_simd && y.precision() == Precision::float64 &&
+                    detail::suits_kokkos_kernels(x, y);
   return flat ? detail::flat_dot(exec, x, y) : dot_and_norm(exec, x, y).dot;
 }
 
@@ -259,6 +277,39 @@ void combine_and_norm(const ExecutionSpace& exec, std::initializer_list<Term> te
 void combine_and_dot(const ExecutionSpace& exec, std::initializer_list<Term> terms, const Field& y,
                      const ConstField& x, const View<DotAndNorm>& sums) {
   detail::run_blas(exec, {"tercet::lattice::combine_and_dot", {{terms, &y}}, true, &x, &sums});
+}
+
+void combine(const ExecutionSpace& exec, std::initializer_list<BatchTerm> terms,
+             const FieldBatch& y) {
+  const bool in_double = y[0].precision() == Precision::float64 ||
+                         std::ranges::any_of(terms, [](const BatchTerm& term) {
+                           return term.fields[0].precision() == Precision::float64;
+                         });
+  for (const BatchTerm& term : terms) {
+    detail::require_apart("y", y, "x", term.fields, true);
+    detail::require_size("factors", term.factors, y.size());
+    for (const Kokkos::complex<double> factor : term.factors) {
+      detail::require_finite_factor(factor, in_double);
+    }
+  }
+  for (int j = 0; j < y.size(); ++j) {
+    std::vector<Term> own;
+    for (const BatchTerm& term : terms) {
+      own.push_back({term.factors[j], term.fields[j]});
+    }
+    detail::BlasStep step({}, &y[j]);
+    step.terms = own;
+    detail::run_blas(exec, {"tercet::lattice::combine", {step}});
+  }
+}
+
+void dot_and_norm(const ExecutionSpace& exec, const ConstFieldBatch& x, const ConstFieldBatch& y,
+                  const PackedView<DotAndNorm*>& sums) {
+  require(x.size() == y.size(), "y: expected as many fields as x, ", x.size(), ", got ", y.size());
+  detail::require_size("sums", View<DotAndNorm*>(sums), y.size());
+  for (int j = 0; j < y.size(); ++j) {
+    dot_and_norm(exec, x[j], y[j], View<DotAndNorm>(sums.data() + j));
+  }
 }
 
 } // namespace tercet::lattice

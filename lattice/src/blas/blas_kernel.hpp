@@ -1,6 +1,6 @@
 #pragma once
 
-#include "field/any_field.hpp"
+#include "blas/site_products.hpp"
 
 namespace tercet::lattice::detail {
 
@@ -36,9 +36,10 @@ struct BlasKernel {
   struct Updating {};
   struct Summing {};
 
-  /// Only sums, of the one term and the partner, in whole packs of a format that is known here.
-  /// Sites of few bytes leave no time for the general path's branches and copies.
-  template <class Storage, int Width, bool WithPartner>
+  /// Sums in whole packs of a format that is known here: of one term as it is, or of a combination
+  /// of two that is also stored. All loads come first, and there is none of the general path's
+  /// branches and copies.
+  template <class Storage, int Terms, bool WithPartner>
   struct SummingAs {};
 
   PackRange<Real> packs;
@@ -69,20 +70,28 @@ struct BlasKernel {
     }
   }
 
-  template <class Storage, int Width, bool WithPartner>
-  KOKKOS_FUNCTION void operator()(SummingAs<Storage, Width, WithPartner> /*tag*/, Index first,
+  template <class Storage, int Terms, bool WithPartner>
+  KOKKOS_FUNCTION void operator()(SummingAs<Storage, Terms, WithPartner> /*tag*/, Index first,
                                   Sums& sums) const {
+    constexpr int width = spinor_width<Storage>;
+    const Combination<Real>& step = steps[0];
     for (Index i = first; i < packs.count(); i += summing_threads) {
       const SitePack sites = packs(i);
       const auto read = [&](const Blocks& field, Values& values) {
-        load_sites<Storage, Width, Real, lane_count<Real>>(
-            reinterpret_cast<const Vector<Storage, Width>*>(field.values), field, sites.parity,
+        load_sites<Storage, width, Real, lane_count<Real>>(
+            reinterpret_cast<const Vector<Storage, width>*>(field.values), field, sites.parity,
             sites.cb, values.reals);
       };
       Values x;
       Values y;
-      read(steps[0].fields[0], y);
-      if constexpr (WithPartner) {
+      read(step.fields[0], y);
+      if constexpr (Terms == 2) {
+        read(step.fields[1], x);
+        y.scale(step.factors[0]);
+        y.add_multiple(step.factors[1], x);
+        store_sites<Storage, width, Real, lane_count<Real>>(step.output, sites.parity, sites.cb,
+                                                            y.reals, step.mode);
+      } else if constexpr (WithPartner) {
         read(partner, x);
       }
       add<WithPartner>(x, y, sums);
@@ -91,44 +100,12 @@ struct BlasKernel {
 
   template <bool WithPartner>
   KOKKOS_FORCEINLINE_FUNCTION static void add(const Values& x, const Values& y, Sums& sums) {
-    // A register of floats fills two of doubles.
-    constexpr int lanes = lane_count<double>;
-    constexpr int parts = lane_count<Real> / lanes;
-    const auto wide = [](const Values& values, int c, int part) {
-      if constexpr (parts == 1) {
-        return Pair<Lanes<double>>{values[c].re, values[c].im};
-      } else {
-        const auto* reals = reinterpret_cast<const Real*>(&values.reals[2 * c]) + part * lanes;
-        return Pair<Lanes<double>>{load_converted<double, lanes>(reals),
-                                   load_converted<double, lanes>(reals + lane_count<Real>)};
-      }
-    };
-    Pair<Lanes<double>> norm[parts] = {};
-    Pair<Lanes<double>> dot[parts] = {};
-    for (int c = 0; c < Values::components; ++c) {
-      for (int part = 0; part < parts; ++part) {
-        const auto value = wide(y, c, part);
-        norm[part].re += value.re * value.re;
-        norm[part].im += value.im * value.im;
-        if constexpr (WithPartner) {
-          dot[part].add_conjugate_product(wide(x, c, part), value);
-        }
-      }
-    }
-    const auto norms = total(norm);
-    sums.norm += norms.re + norms.im;
+    sums.norm += lane_sum(site_norm(y));
     if constexpr (WithPartner) {
-      const auto dots = total(dot);
-      sums.dot_re += dots.re;
-      sums.dot_im += dots.im;
+      const Pair<Lanes<double>> dot = site_dot(x, y);
+      sums.dot_re += lane_sum(dot.re);
+      sums.dot_im += lane_sum(dot.im);
     }
-  }
-
-  template <int Parts>
-  KOKKOS_FORCEINLINE_FUNCTION static Pair<double> total(const Pair<Lanes<double>> (&parts)[Parts]) {
-    const Pair<Lanes<double>> sum = Parts == 1 ? parts[0] : parts[0] + parts[Parts - 1];
-    const auto add = [](double a, double b) { return a + b; };
-    return {reduce_lanes<double>(sum.re, add), reduce_lanes<double>(sum.im, add)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void combine(const Combination<Real>& step, SitePack sites,
@@ -154,11 +131,7 @@ struct BlasKernel {
           y.reals[k] += factor.re * x.reals[k];
         }
       } else {
-        for (int c = 0; c < Values::components; ++c) {
-          auto sum = y[c];
-          sum.add_product(factor, x[c]);
-          y.set(c, sum);
-        }
+        y.add_multiple(factor, x);
       }
     }
     if (step.output.values != nullptr) {

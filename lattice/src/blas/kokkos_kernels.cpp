@@ -11,7 +11,7 @@
 namespace tercet::lattice::detail {
 namespace {
 
-// Every vector width is even, so real and imaginary parts are neighbours.
+// Except in tiles, the vector width is even, so real and imaginary parts are neighbours.
 template <class Number>
 View<Number*> flat(const ConstField& field) {
   return View<Number*>(reinterpret_cast<Number*>(state_of(field).values),
@@ -27,8 +27,8 @@ bool are_flat(const ConstField& x, const ConstField& y) {
   };
   // A vendor's BLAS counts in 32 bits.
   return x.precision() == y.precision() && x.precision() <= Precision::float32 &&
-         x.vector_width() == y.vector_width() && has_no_gaps(x) && has_no_gaps(y) &&
-         reals < std::numeric_limits<int>::max();
+         x.vector_width() == y.vector_width() && x.vector_width() > 1 && has_no_gaps(x) &&
+         has_no_gaps(y) && reals < std::numeric_limits<int>::max();
 }
 
 bool suits_kokkos_kernels(const ConstField& x, const ConstField& y) {

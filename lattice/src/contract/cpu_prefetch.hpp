@@ -16,7 +16,8 @@ public:
   /// Finds each step's offset from a pack's start. A step covers `share` bytes, which is one
   /// complex component of a pack, and fetches at most its first two cache lines.
   KOKKOS_FORCEINLINE_FUNCTION SoftwarePrefetch(const Blocks& field, int spins)
-      : active_(lanes > 1 && spins == 4 && field.precision <= Precision::float32) {
+      : active_(lanes > 1 && spins == 4 && field.width > 1 &&
+                field.precision <= Precision::float32) {
     const int shift = field.width / 4; // log2 of the pairs in a vector
     const Index share = 2 * bytes_per_real(field.precision) * lanes;
     vector_bytes_ = field.width * bytes_per_real(field.precision);

@@ -5,6 +5,7 @@
 #include "dirac/site_table.hpp"
 #include "distributed/extended_halo.hpp"
 #include "distributed/halo.hpp"
+#include "field/field_list.hpp"
 #include <tercet/core/detail/workspace_lock.hpp>
 
 namespace tercet::lattice::detail {
@@ -29,7 +30,7 @@ struct DiracData {
   SiteTable clover[2];   // A - diagonal, for each parity; empty for Wilson's operator
   SiteTable odd_inverse; // A^-1 - 1 / diagonal
   Field odd_workspace;
-  std::optional<Halo> halo{}; // with several ranks
+  mutable std::optional<Halo> halo{}; // with several ranks
   /// Guards `odd_workspace` and the halo's buffers.
   std::unique_ptr<WorkspaceMutex> mutex = std::make_unique<WorkspaceMutex>();
 
@@ -48,6 +49,11 @@ struct DiracData {
            (mu < 3 ? parameters.spatial_hop : parameters.temporal_hop);
   }
 };
+
+/// `apply_even_odd` for lists that suit the operator.
+void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const SourceList& in,
+                    const SourceList& out, const SourceList& odd_workspace,
+                    Dagger dagger = Dagger::no);
 
 /// Fills in `clover` and `odd_inverse`.
 void make_clover_tables(const ExecutionSpace& exec, const PaddedLinks& gauge, DiracData& data);

@@ -9,42 +9,18 @@
 // conjugate of their cross product. A thread owns a pack of output sites and gathers, so there are
 // no atomics. Memory binds the kernel, so the site-diagonal term A, or its inverse, is applied in
 // the same pass.
+//
+// The sources of a batch share the links. A CPU thread prepares those of its pack once, and then
+// takes the sources in turn. On a GPU, neighbouring warps take the same sites of different sources,
+// so all but one find the links in the cache.
 
 #include <tercet/core/detail/arch/warp.hpp>
 
+#include "dirac/cpu_neighbours.hpp"
 #include "dirac/dirac_data.hpp"
+#include "dirac/half_spinor.hpp"
 
 namespace tercet::lattice::detail {
-
-/// In the DeGrand-Rossi basis, g_mu = [[0, B], [B^+, 0]], and row a of B is i^turns in one column.
-struct GammaRow {
-  int column;
-  int turns;
-
-  KOKKOS_FORCEINLINE_FUNCTION constexpr GammaRow(int mu, int a)
-      : column(mu < 2 ? 1 - a : a), turns(mu == 0   ? 1
-                                          : mu == 1 ? 2 - 2 * a
-                                          : mu == 2 ? 1 + 2 * a
-                                                    : 0) {}
-};
-
-/// x + sign * i^turns * y
-template <class V, class Real>
-KOKKOS_FORCEINLINE_FUNCTION Pair<V> add_turned(const Pair<V>& x, Real sign, int turns,
-                                               const Pair<V>& y) {
-  const Real s = turns < 2 ? sign : -sign;
-  if (turns % 2 == 0) {
-    return {x.re + s * y.re, x.im + s * y.im};
-  }
-  return {x.re - s * y.im, x.im + s * y.re};
-}
-
-/// Spin a and colour c of h = psi_upper + s B psi_lower.
-template <int Mu, class Values, class Real>
-KOKKOS_FORCEINLINE_FUNCTION auto half_spinor(const Values& psi, Real s, int a, int c) {
-  const GammaRow gamma(Mu, a);
-  return add_turned(psi[3 * a + c], s, gamma.turns, psi[6 + 3 * gamma.column + c]);
-}
 
 /// A or its inverse: `diagonal`, plus the table's blocks if it has any.
 struct SiteMatrix {
@@ -52,7 +28,7 @@ struct SiteMatrix {
   TableNumbers blocks{};
 };
 
-template <class Storage>
+template <class Storage, bool Once>
 TERCET_CPU_NOINLINE void multiply(const SiteMatrix& matrix, Index cb,
                                   SpinorLanes<Storage>& values) {
   using Real = RealOf<Storage>;
@@ -64,7 +40,7 @@ TERCET_CPU_NOINLINE void multiply(const SiteMatrix& matrix, Index cb,
     }
     return;
   }
-  const TableReader<Storage, 2 * clover_block_reals> table(matrix.blocks, cb);
+  const TableReader<Storage, 2 * clover_block_reals, Once> table(matrix.blocks, cb);
   const auto step = static_cast<Real>(matrix.blocks.step);
   TERCET_GPU_UNROLL
   for (int b = 0; b < 2; ++b) {
@@ -96,15 +72,19 @@ struct DiracKernel {
   using Real = RealOf<Storage>;
   using V = Lanes<Real>;
   using Values = SpinorLanes<Storage>;
-  using LinkReader = TableReader<Storage, 8 * 6 * Rows>;
   static constexpr int lanes = lane_count<Real>;
 
-  Geometry geometry;
+  static constexpr int min_blocks_per_sm = sizeof(Storage) == 8 ? 2 : sizeof(Storage) == 4 ? 4 : 5;
+  /// Whether a thread takes all sources, or else one.
+  static constexpr bool takes_all_sources = Processor::has_simd;
+
+  Index half_volume;
+  HalfExtents extents;
   PackOrder order;
   int parity;
-  Blocks in;
-  Blocks x;
-  Blocks out;
+  SourceList in;
+  SourceList x;
+  SourceList out;
   SiteMatrix before;
   SiteMatrix after;
   TableNumbers links;
@@ -115,84 +95,199 @@ struct DiracKernel {
   const unsigned* listed = nullptr; // the packs to run; by default all, in their order
   Ghosts<Storage> ghosts{};
 
-  KOKKOS_FORCEINLINE_FUNCTION SitePack sites_of(unsigned i) const {
-    const Index cb = Index{listed != nullptr ? listed[i] : order(i)} * lanes;
-    const Index left = geometry.half_volume() - cb;
-    return {parity, cb, left < lanes ? static_cast<int>(left) : lanes};
+  unsigned first_pack = 0; // of a launch
+  unsigned end_pack = 0;
+  TransferMode output_mode{};
+  Divisor sources{takes_all_sources
+                      ? 1U
+                      : static_cast<unsigned>(out.size())}; // that a pack's threads share out
+
+  /// A GPU has kernels of their own for the sites that need no ghosts, and there for one source.
+  template <bool HasGhosts, bool IsAlone>
+  struct Case {
+    static constexpr bool has_ghosts = HasGhosts;
+    static constexpr bool is_alone = IsAlone;
+  };
+  using Anywhere = Case<true, false>;
+  template <bool IsAlone>
+  using Inside = std::conditional_t<Processor::has_warps, Case<false, IsAlone>, Anywhere>;
+
+  /// What all sources need of one side.
+  struct Side {
+    Neighbours<Real> neighbours;
+    Pair<V> link[3][3];
+    TileNeighbours<Storage> in_tiles; // on a CPU
+  };
+
+  /// The threads of a launch.
+  Index thread_count() const {
+    const Index packs = end_pack - first_pack;
+    return takes_all_sources ? packs : ceil_div<Index>(packs, warp_width) * warp_width * out.size();
   }
 
-  /// A GPU has a kernel of its own for the sites that may need ghosts.
-  struct Anywhere {};
-  struct WithoutGhosts {};
-  using Inside = std::conditional_t<Processor::has_warps, WithoutGhosts, Anywhere>;
-
   template <class Where>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Where where, Index i) const {
-    const SitePack sites = sites_of(static_cast<unsigned>(i));
-    Values sum{};
-    if (in.values != nullptr) {
-      const HalfCoordinates first(geometry, parity, static_cast<int>(sites.cb));
-      const LinkReader reader(links, sites.cb);
-      add_direction<0>(where, sites, first, reader, sum);
-      add_direction<1>(where, sites, first, reader, sum);
-      add_direction<2>(where, sites, first, reader, sum);
-      add_direction<3>(where, sites, first, reader, sum);
-      for (V& real : sum.reals) {
-        real *= hop_factor;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Where where, Index thread) const {
+    const auto warp = static_cast<unsigned>(thread / warp_width);
+    const unsigned pack = first_pack + (Where::is_alone ? warp : warp / sources) * warp_width +
+                          static_cast<unsigned>(thread) % warp_width;
+    if (pack >= end_pack) {
+      return;
+    }
+    const Index cb = Index{listed != nullptr ? listed[pack] : order(pack)} * lanes;
+    const Index left = half_volume - cb;
+    const SitePack sites{parity, cb, left < lanes ? static_cast<int>(left) : lanes};
+    const PackCoordinates<Real> at(extents, sites);
+    Side sides[8];
+    if constexpr (takes_all_sources) {
+      for (int behind = 0; behind < 2 && in.size() > 1; ++behind) {
+        prepare<0, Where::is_alone>(at, behind, sides[behind]);
+        prepare<1, Where::is_alone>(at, behind, sides[2 + behind]);
+        prepare<2, Where::is_alone>(at, behind, sides[4 + behind]);
+        prepare<3, Where::is_alone>(at, behind, sides[6 + behind]);
+      }
+      for (int source = 0; source < out.size(); ++source) {
+        compute(where, sites, at, source, sides);
+      }
+    } else {
+      compute(where, sites, at, Where::is_alone ? 0 : static_cast<int>(warp % sources), sides);
+    }
+  }
+
+  template <int Mu, bool Once>
+  KOKKOS_FORCEINLINE_FUNCTION void prepare(const PackCoordinates<Real>& at, int behind,
+                                           Side& side) const {
+    at.template find_neighbours<Mu>(behind == 0, side.neighbours);
+    prepare_link<Once>(at.first.cb(), Mu, behind, side);
+  }
+
+  template <bool Once>
+  TERCET_CPU_NOINLINE void prepare_link(Index cb, int mu, int behind, Side& side) const {
+    load_link(TableReader<Storage, 8 * 6 * Rows, Once>(links, cb), mu, behind,
+              side.neighbours.wraps, side.link);
+    if constexpr (Processor::has_simd) {
+      if (in.format().width == 1) {
+        side.in_tiles.find(in.format(), side.neighbours);
       }
     }
-    if (x.values != nullptr) {
+  }
+
+  template <class Where>
+  KOKKOS_FORCEINLINE_FUNCTION void compute(Where where, SitePack sites,
+                                           const PackCoordinates<Real>& at, int source,
+                                           Side (&sides)[8]) const {
+    // The hop has an array of its own, whose address no call sees, so that it can stay in
+    // registers.
+    Pair<V> hop[12] = {};
+    if (in.size() > 0) {
+      const Blocks field = in[source];
+      add_direction<0>(where, sites, at, field, source, sides, hop);
+      add_direction<1>(where, sites, at, field, source, sides, hop);
+      add_direction<2>(where, sites, at, field, source, sides, hop);
+      add_direction<3>(where, sites, at, field, source, sides, hop);
+    }
+    Values sum;
+    TERCET_UNROLL
+    for (int k = 0; k < 6; ++k) {
+      const Real factor = is_fixed_point<Storage> ? 1 : hop_factor; // or else it is in the steps
+      sum.set(k, hop[k].times(factor));
+      sum.set(6 + k, hop[6 + k].times(factor));
+    }
+    if (x.size() > 0) {
       Values own;
-      load_as<Storage>(x, sites, own);
-      multiply<Storage>(before, sites.cb, own);
+      load_as<Storage>(x[source], sites, own);
+      multiply<Storage, Where::is_alone>(before, sites.cb, own);
       for (int k = 0; k < Values::size; ++k) {
         sum.reals[k] += own.reals[k];
       }
     }
     if (after.diagonal != 1 || after.blocks.bytes != nullptr) {
-      multiply<Storage>(after, sites.cb, sum);
+      multiply<Storage, Where::is_alone>(after, sites.cb, sum);
     }
-    store_as<Storage>(out, sites, sum);
+    store_as<Storage>(out[source], sites, sum, output_mode);
   }
 
   // (1 + s g) psi = (h, s B^+ h), so only h meets the link.
   template <int Mu, class Where>
-  KOKKOS_FORCEINLINE_FUNCTION void add_direction(Where /*where*/, SitePack sites,
-                                                 const HalfCoordinates& first,
-                                                 const LinkReader& reader, Values& sum) const {
+  KOKKOS_FORCEINLINE_FUNCTION void
+  add_direction(Where /*where*/, SitePack sites, const PackCoordinates<Real>& at,
+                const Blocks& field, int source, Side (&sides)[8], Pair<V> (&sum)[12]) const {
     TERCET_GPU_UNROLL
-    for (int side = 0; side < 2; ++side) {
-      Values psi;
-      V wraps;
-      if constexpr (std::is_same_v<Where, WithoutGhosts>) {
-        load_neighbours<Storage>(in, sites, first, Mu, side == 0, psi, wraps);
-      } else {
-        ghosts.load(in, sites, first, Mu, side, psi, wraps);
+    for (int behind = 0; behind < 2; ++behind) {
+      Side& side = sides[2 * Mu + behind];
+      // With one source, the links' loads overlap the arithmetic of the sides before.
+      if (!takes_all_sources || in.size() == 1) {
+        prepare<Mu, Where::is_alone>(at, behind, side);
       }
-      Pair<V> link[3][3];
-      load_link(reader, Mu, side, wraps, link);
-      const Real sign = side == 0 ? ahead_sign : -ahead_sign;
-      TERCET_UNROLL
-      for (int a = 0; a < 2; ++a) {
-        const GammaRow gamma(Mu, a);
-        const int lower = 6 + 3 * gamma.column;
-        Pair<V> half[3];
-        TERCET_UNROLL
-        for (int c = 0; c < 3; ++c) {
-          half[c] = half_spinor<Mu>(psi, sign, a, c);
+      const Real sign = behind == 0 ? ahead_sign : -ahead_sign;
+      HalfSpinor<Real> half;
+      if (Where::has_ghosts && ghosts.are_all(at.first, Mu, behind)) {
+        ghosts.load(at.first, Mu, behind, source, half);
+      } else {
+        project_neighbours<Mu>(field, side, sign, half);
+        if constexpr (lanes > 1) {
+          if (ghosts.may_be_some(at.first, Mu)) {
+            half = ghosts.replace_lanes(sites.count, at.first, Mu, behind, source, half);
+          }
         }
-        TERCET_UNROLL
-        for (int c = 0; c < 3; ++c) {
-          Pair<V> moved = link[c][0] * half[0];
-          moved.add_product(link[c][1], half[1]);
-          moved.add_product(link[c][2], half[2]);
-          sum.set(3 * a + c, sum[3 * a + c] + moved);
-          sum.set(lower + c, add_turned(sum[lower + c], sign, (4 - gamma.turns) % 4, moved));
+      }
+      [[maybe_unused]] const V step = hop_factor * half.step;
+      TERCET_UNROLL
+      for (int k = 0; k < 6; ++k) {
+        const GammaRow gamma(Mu, k / 3);
+        const int lower = 6 + 3 * gamma.column + k % 3;
+        const Pair<V>* row = side.link[k % 3];
+        Pair<V> moved = row[0] * half.at[k / 3 * 3];
+        moved.add_product(row[1], half.at[k / 3 * 3 + 1]);
+        moved.add_product(row[2], half.at[k / 3 * 3 + 2]);
+        if constexpr (is_fixed_point<Storage>) {
+          sum[k] = add_turned(sum[k], step, 0, moved);
+          sum[lower] = add_turned(sum[lower], sign * step, (4 - gamma.turns) % 4, moved);
+        } else {
+          sum[k] = sum[k] + moved;
+          sum[lower] = add_turned(sum[lower], sign, (4 - gamma.turns) % 4, moved);
         }
       }
     }
   }
 
+  template <int Mu>
+  KOKKOS_FORCEINLINE_FUNCTION static void project_neighbours(const Blocks& field, const Side& side,
+                                                             Real sign, HalfSpinor<Real>& half) {
+    const Neighbours<Real>& at = side.neighbours;
+    if constexpr (Processor::has_simd) {
+      // Only the neighbours along z and t are not in the nearer caches already.
+      if (field.width > 1) {
+        Values psi;
+        load_neighbours<Storage>(field, at, Mu >= 2, psi);
+        return half.template project<Mu>(psi, sign);
+      }
+      if constexpr (Mu >= 2) {
+        side.in_tiles.prefetch_next(field);
+      }
+      side.in_tiles.read(field, at, [&](const auto& psi) TERCET_INLINE_LAMBDA {
+        half.template project<Mu>(psi, sign);
+      });
+    } else if constexpr (is_fixed_point<Storage>) {
+      half.template project<Mu>(PackedSpinor(field, at.parity, at.cb[0]), sign);
+    } else {
+      Values psi;
+      constexpr int width = spinor_width<Storage>;
+      using Stored = Vector<Storage, width>;
+      load_sites<Storage, width, Real, 1>(
+          ReadOnlyArray<Stored>{reinterpret_cast<const Stored*>(field.values)}, field, at.parity,
+          at.cb[0], psi.reals);
+      half.template project<Mu>(psi, sign);
+    }
+    if constexpr (is_fixed_point<Storage>) {
+      const float* norms = field.norms + at.parity * field.odd_norms;
+      half.step = step_of<Storage>(
+          at.are_consecutive ? load_lanes(norms + at.cb[0])
+                             : make_lanes<float>([&](int lane) { return norms[at.cb[lane]]; }),
+          field.norm_is_step);
+    }
+  }
+
+  template <class LinkReader>
   KOKKOS_FORCEINLINE_FUNCTION void load_link(const LinkReader& reader, int mu, int side,
                                              [[maybe_unused]] V wraps,
                                              Pair<V> (&link)[3][3]) const {

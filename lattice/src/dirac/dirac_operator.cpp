@@ -54,9 +54,9 @@ inline void make_link_tables(const ExecutionSpace& exec, const PaddedLinks& gaug
 }
 
 inline Field operand(const ExecutionSpace& exec, const std::string& label, const Geometry& geometry,
-                     Precision precision, Sites sites) {
+                     Precision precision, Sites sites, Layout layout) {
   const FieldOptions options{
-      .sites = sites, .basis = Basis::degrand_rossi, .pad = cache_pad(geometry)};
+      .sites = sites, .basis = Basis::degrand_rossi, .layout = layout, .pad = cache_pad(geometry)};
   return {exec, label, geometry, precision, 4, options};
 }
 
@@ -97,15 +97,16 @@ inline std::shared_ptr<const DiracData> make_operator(const ExecutionSpace& exec
             " need links within ", two_row_tolerance(precision),
             " of SU(3), got one that is off by ", distance);
   }
-  const auto data = std::make_shared<DiracData>(DiracData{
-      gauge.partition(),
-      parameters,
-      precision,
-      links,
-      {},
-      {},
-      {},
-      operand(exec, "tercet::lattice::odd_workspace", gauge.geometry(), precision, Sites::odd)});
+  const auto data = std::make_shared<DiracData>(
+      DiracData{gauge.partition(),
+                parameters,
+                precision,
+                links,
+                {},
+                {},
+                {},
+                operand(exec, "tercet::lattice::odd_workspace", gauge.geometry(), precision,
+                        Sites::odd, Layout::tiled)});
   const PaddedLinks padded = padded_links(exec, gauge);
   make_link_tables(exec, padded, *data);
   if (parameters.spatial_clover != 0 || parameters.temporal_clover != 0) {
@@ -170,7 +171,18 @@ Precision DiracOperator::precision() const {
 
 Field DiracOperator::make_field(const ExecutionSpace& exec, const std::string& label,
                                 Sites sites) const {
-  return detail::operand(exec, label, geometry(), precision(), sites);
+  return detail::operand(exec, label, geometry(), precision(), sites, Layout::packed);
+}
+
+FieldBatch DiracOperator::make_batch(const ExecutionSpace& exec, const std::string& label,
+                                     int count, Sites sites) const {
+  require(count >= 1 && count <= 1 << 16, "count: expected 1 to 2^16, got ", count);
+  std::vector<Field> fields;
+  fields.reserve(count);
+  for (int j = 0; j < count; ++j) {
+    fields.push_back(detail::operand(exec, label, geometry(), precision(), sites, Layout::tiled));
+  }
+  return FieldBatch(fields);
 }
 
 } // namespace tercet::lattice

@@ -1,10 +1,20 @@
 #pragma once
 
-// The spinors next to the sites of a pack.
+// The sites next to the sites of a pack.
+
+#include <tercet/core/detail/divisor.hpp>
 
 #include "field/any_field.hpp"
 
 namespace tercet::lattice::detail {
+
+/// A lattice's extents, with x halved.
+struct HalfExtents {
+  Divisor along[4];
+
+  explicit HalfExtents(const Geometry& g)
+      : along{Divisor(g.x / 2), Divisor(g.y), Divisor(g.z), Divisor(g.t)} {}
+};
 
 /// A site's coordinates, with x halved. A step along any direction changes the parity.
 class HalfCoordinates {
@@ -14,15 +24,15 @@ public:
     bool wraps;
   };
 
-  KOKKOS_FORCEINLINE_FUNCTION HalfCoordinates(const Geometry& g, int parity, int cb)
-      : extents_{g.x / 2, g.y, g.z, g.t}, cb_(cb) {
-    auto rest = static_cast<unsigned>(cb);
+  KOKKOS_FORCEINLINE_FUNCTION HalfCoordinates(const HalfExtents& extents, int parity, int cb)
+      : cb_(cb) {
+    auto rest = static_cast<std::uint32_t>(cb);
     TERCET_UNROLL
-    for (int mu = 0; mu < 3; ++mu) {
-      at_[mu] = static_cast<int>(rest % extents_[mu]);
-      rest /= extents_[mu];
+    for (int mu = 0; mu < 4; ++mu) {
+      extents_[mu] = static_cast<int>(extents.along[mu].value());
+      at_[mu] = static_cast<int>(mu < 3 ? rest % extents.along[mu] : rest);
+      rest = rest / extents.along[mu];
     }
-    at_[3] = static_cast<int>(rest);
     odd_x_ = ((parity + at_[1] + at_[2] + at_[3]) & 1) != 0;
   }
 
@@ -35,8 +45,11 @@ public:
     }
   }
 
-  /// The sites from this one to the end of its row.
-  KOKKOS_FORCEINLINE_FUNCTION int row_left() const { return extents_[0] - at_[0]; }
+  /// The sites from this one on whose steps along mu have the same length: to the end of its row,
+  /// or for z and t of its plane.
+  KOKKOS_FORCEINLINE_FUNCTION int run_left(int mu) const {
+    return extents_[0] - at_[0] + (mu >= 2 ? (extents_[1] - 1 - at_[1]) * extents_[0] : 0);
+  }
 
   /// Whether a step along mu can wrap, from this site or from that of the other parity.
   KOKKOS_FORCEINLINE_FUNCTION bool is_at_edge(int mu) const {
@@ -54,15 +67,22 @@ public:
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Step step(int mu, bool ahead) const {
-    if (mu == 0 && ahead != odd_x_) {
-      return {cb_, false};
-    }
+    return step(mu, ahead, cb_, at_[mu], odd_x_);
+  }
+
+  /// The same from another site, which has the coordinate `at` along mu.
+  KOKKOS_FORCEINLINE_FUNCTION Step step(int mu, bool ahead, int cb, int at, bool odd_x) const {
     const int stride =
         (mu > 0 ? extents_[0] : 1) * (mu > 1 ? extents_[1] : 1) * (mu > 2 ? extents_[2] : 1);
-    const bool wraps = at_[mu] == (ahead ? extents_[mu] - 1 : 0);
-    const int distance = wraps ? stride - stride * extents_[mu] : stride;
-    return {ahead ? cb_ + distance : cb_ - distance, wraps};
+    const bool moves = mu > 0 || ahead == odd_x;
+    const bool wraps = moves & (at == (ahead ? extents_[mu] - 1 : 0));
+    const int distance = (moves ? stride : 0) - (wraps ? stride * extents_[mu] : 0);
+    return {ahead ? cb + distance : cb - distance, wraps};
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION int cb() const { return cb_; }
+  KOKKOS_FORCEINLINE_FUNCTION int at(int mu) const { return at_[mu]; }
+  KOKKOS_FORCEINLINE_FUNCTION bool has_odd_x() const { return odd_x_; }
 
 private:
   int extents_[4];
@@ -71,89 +91,64 @@ private:
   bool odd_x_;
 };
 
-template <class Storage>
-using SpinorLanes = SiteValues<RealOf<Storage>, 4>;
+/// The neighbours of a pack's sites on one side.
+template <class Real>
+struct Neighbours {
+  int parity;
+  int cb[lane_count<Real>];
+  bool are_consecutive;
+  Lanes<Real> wraps; // 1 where the neighbour lies across the boundary, and otherwise 0
+};
 
-template <class Storage>
-inline constexpr int spinor_width = default_vector_width(sizeof(Storage), 4);
+/// The coordinates of a pack's sites. Lanes without a site repeat the last one's.
+template <class Real>
+class PackCoordinates {
+  static constexpr int lanes = lane_count<Real>;
 
-/// `load` for a field of the default width. A GPU then needs no branches.
-template <class Storage>
-KOKKOS_FORCEINLINE_FUNCTION void load_as(const Blocks& field, SitePack sites,
-                                         SpinorLanes<Storage>& values, TransferMode mode = {}) {
-  if constexpr (Processor::needs_constant_indices) {
-    constexpr int width = spinor_width<Storage>;
-    load_sites<Storage, width, RealOf<Storage>, 1>(
-        reinterpret_cast<const Vector<Storage, width>*>(field.values), field, sites.parity,
-        sites.cb, values.reals);
-  } else {
-    load(field, sites, values, mode);
-  }
-}
-
-template <class Storage>
-KOKKOS_FORCEINLINE_FUNCTION void store_as(const Blocks& field, SitePack sites,
-                                          const SpinorLanes<Storage>& values) {
-  if constexpr (Processor::needs_constant_indices) {
-    store_sites<Storage, spinor_width<Storage>, RealOf<Storage>, 1>(field, sites.parity, sites.cb,
-                                                                    values.reals, {});
-  } else {
-    store(field, sites, values, {});
-  }
-}
-
-/// A CPU's way to neighbours that are not consecutive: it first copies them side by side.
-template <class Storage>
-[[gnu::noinline]] void gather_neighbours(const Blocks& field, SitePack sites, HalfCoordinates site,
-                                         int mu, bool ahead, SpinorLanes<Storage>& values,
-                                         Lanes<RealOf<Storage>>& wraps) {
-  using Real = RealOf<Storage>;
-  using Stored = Vector<Storage, spinor_width<Storage>>;
-  constexpr int lanes = lane_count<Real>;
-  constexpr int count = 24 / spinor_width<Storage>;
-  alignas(cache_line) Stored vectors[count][lanes];
-  float norms[lanes];
-  Real wrapping[lanes];
-  const int parity = 1 - sites.parity;
-  for (int lane = 0; lane < lanes; ++lane) {
-    const auto step = site.step(mu, ahead);
-    const auto* from =
-        reinterpret_cast<const Stored*>(field.values) + parity * field.odd_vectors + step.cb;
-    for (int v = 0; v < count; ++v) {
-      vectors[v][lane] = from[v * field.stride];
-    }
-    norms[lane] = is_fixed_point<Storage> ? field.norms[parity * field.odd_norms + step.cb] : 0;
-    wrapping[lane] = step.wraps ? 1 : 0;
-    if (lane + 1 < sites.count) {
-      site.advance();
+public:
+  KOKKOS_FORCEINLINE_FUNCTION PackCoordinates(const HalfExtents& extents, SitePack sites)
+      : first(extents, sites.parity, static_cast<int>(sites.cb)), parity_(sites.parity) {
+    HalfCoordinates site = first;
+    TERCET_GPU_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      cb_[lane] = site.cb();
+      odd_x_[lane] = site.has_odd_x() ? 1 : 0;
+      for (int mu = 0; mu < 4; ++mu) {
+        at_[mu][lane] = site.at(mu);
+      }
+      if (lanes > 1 && lane + 1 < sites.count) {
+        site.advance();
+      }
     }
   }
-  Blocks copy = field;
-  copy.values = reinterpret_cast<std::byte*>(vectors);
-  copy.norms = norms;
-  copy.stride = lanes;
-  transfer<Real>(copy, 0, 0, values, {.prefetches = false});
-  wraps = load_lanes(wrapping);
-}
 
-/// Loads each site's neighbour. `wraps` becomes 1 where that lies across the boundary, else 0.
-template <class Storage>
-KOKKOS_FORCEINLINE_FUNCTION void
-load_neighbours(const Blocks& field, SitePack sites, const HalfCoordinates& first, int mu,
-                bool ahead, SpinorLanes<Storage>& values, Lanes<RealOf<Storage>>& wraps) {
-  using Real = RealOf<Storage>;
-  constexpr int lanes = lane_count<Real>;
-  const auto step = first.step(mu, ahead);
-  if constexpr (lanes > 1) {
-    const bool shifted = mu == 0 && step.cb != sites.cb;
-    if (first.row_left() < lanes + (shifted && ahead ? 1 : 0) || (shifted && step.wraps)) {
-      return gather_neighbours<Storage>(field, sites, first, mu, ahead, values, wraps);
+  template <int Mu>
+  KOKKOS_FORCEINLINE_FUNCTION void find_neighbours(bool ahead, Neighbours<Real>& neighbours) const {
+    Real wraps[lanes];
+    TERCET_GPU_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      const HalfCoordinates::Step step =
+          first.step(Mu, ahead, cb_[lane], at_[Mu][lane], odd_x_[lane] != 0);
+      neighbours.cb[lane] = step.cb;
+      wraps[lane] = step.wraps ? 1 : 0;
     }
+    int gaps = 0;
+    TERCET_GPU_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      gaps |= neighbours.cb[lane] - lane - neighbours.cb[0];
+    }
+    neighbours.parity = 1 - parity_;
+    neighbours.are_consecutive = gaps == 0;
+    neighbours.wraps = load_lanes(wraps);
   }
-  // Only these neighbours are not in the nearer caches already.
-  const TransferMode mode{.prefetches = mu >= 2};
-  load_as<Storage>(field, {1 - sites.parity, step.cb, lanes}, values, mode);
-  wraps = Lanes<Real>{} + (step.wraps ? Real(1) : Real(0));
-}
+
+  HalfCoordinates first;
+
+private:
+  int parity_;
+  int cb_[lanes];
+  int odd_x_[lanes];
+  int at_[4][lanes];
+};
 
 } // namespace tercet::lattice::detail

@@ -1,5 +1,7 @@
 #include "dirac/site_table.hpp"
 
+#include "field/aligned_memory.hpp"
+
 #include <tercet/core/detail/arch/strict_math.hpp>
 
 namespace tercet::lattice::detail {
@@ -40,8 +42,8 @@ SiteTable table_in(const ExecutionSpace& exec, const char* name, const View<doub
           ": expected numbers that are finite in ", precision_of<Storage>, ", got ", largest);
   constexpr Index tile = TableTile<Storage>::sites;
   const Index sites = ceil_div<Index>(numbers.extent(1), tile) * tile;
-  const SiteTable table{allocate<std::byte*>(exec, std::string("tercet::lattice::") + name,
-                                             sites * numbers.extent(0) * sizeof(Storage)),
+  const SiteTable table{allocate_aligned(exec, std::string("tercet::lattice::") + name,
+                                         sites * numbers.extent(0) * sizeof(Storage)),
                         is_fixed_point<Storage> && largest > 0 ? largest / fixed_point_one<Storage>
                                                                : 1};
   Kokkos::parallel_for("tercet::lattice::table::fill", RangePolicy<>(exec, 0, sites),

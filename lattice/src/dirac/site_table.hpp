@@ -13,7 +13,7 @@ namespace tercet::lattice::detail {
 template <class Storage>
 struct TableTile {
   static constexpr int sites = tuned({.gpu = 32, .cpu = lane_count<RealOf<Storage>>});
-  static constexpr int width = tuned({.gpu = sizeof(Storage) == 8 ? 2 : 4, .cpu = 1});
+  static constexpr int width = tuned({.gpu = 16 / sizeof(Storage), .cpu = 1});
 };
 
 /// What a kernel needs of a table.
@@ -29,12 +29,13 @@ struct SiteTable {
   TableNumbers numbers() const { return {bytes.data(), step}; }
 };
 
-/// Stores `numbers(k, cb)` in double, float or half, and fences. Their count is a multiple of 4.
+/// Stores `numbers(k, cb)` in double, float or half, and fences. Their count is a multiple of 8.
 SiteTable make_table(const ExecutionSpace& exec, const char* name, const View<double**>& numbers,
                      Precision precision);
 
-/// Reads the sites of one pack from a table with PerSite reals for each.
-template <class Storage, int PerSite>
+/// Reads the sites of one pack from a table with PerSite reals for each. If no other thread will
+/// read them, `Once` lets a cache drop them first.
+template <class Storage, int PerSite, bool Once>
 class TableReader {
   using Real = RealOf<Storage>;
   static constexpr int sites = TableTile<Storage>::sites;
@@ -74,16 +75,10 @@ public:
 private:
   KOKKOS_FORCEINLINE_FUNCTION static void decode(const Vector<Storage, width>* stored,
                                                  Real (&part)[width]) {
-    if constexpr (is_fixed_point<Storage>) {
-      const auto words = load_once(reinterpret_cast<const Words<width / 2>*>(stored));
-      for (int j = 0; j < width; ++j) {
-        part[j] = from_part_of_word<Storage>(words.numbers[j / 2], j % 2);
-      }
-    } else {
-      const Vector<Storage, width> vector = load_once(stored);
-      for (int j = 0; j < width; ++j) {
-        part[j] = vector.numbers[j];
-      }
+    // The hop is short of issue slots, and leaves idle the unit that converts an integer in one.
+    const Vector<Storage, width> vector = Once ? load_once(stored) : load_read_only(stored);
+    for (int j = 0; j < width; ++j) {
+      part[j] = static_cast<Real>(vector.numbers[j]);
     }
   }
 

@@ -14,7 +14,7 @@ struct FaceKernel {
 
   Torus block;
   Faces faces;
-  Blocks in;
+  SourceList in;
   int parity; // of `in`
   Real ahead_sign;
   Real* send_buffer;
@@ -27,19 +27,22 @@ struct FaceKernel {
     return faces.size(2 * mu) / run_length(mu) * ceil_div(run_length(mu), +lanes);
   }
 
-  Index count() const {
+  /// Of one source.
+  KOKKOS_FUNCTION Index count() const {
     return 2 * (Index{packs_of_side(0)} + packs_of_side(1) + packs_of_side(2) + packs_of_side(3));
   }
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    if (!run<0>(i) && !run<1>(i) && !run<2>(i)) {
-      run<3>(i);
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const auto source = static_cast<int>(thread / count());
+    Index i = thread % count();
+    if (!run<0>(source, i) && !run<1>(source, i) && !run<2>(source, i)) {
+      run<3>(source, i);
     }
   }
 
   /// Does the i-th pack if this direction has one, and otherwise counts its packs off.
   template <int Mu>
-  KOKKOS_FORCEINLINE_FUNCTION bool run(Index& i) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool run(int source, Index& i) const {
     const int packs = packs_of_side(Mu);
     if (i >= 2 * Index{packs}) {
       i -= 2 * Index{packs};
@@ -59,11 +62,11 @@ struct FaceKernel {
     }
     const SitePack sites{parity, cb, Kokkos::min(length - offset, +lanes)};
     SpinorLanes<Storage> psi;
-    load_as<Storage>(in, sites, psi);
+    load_as<Storage>(in[source], sites, psi);
     TERCET_UNROLL
     for (int k = 0; k < 6; ++k) {
       const auto half = half_spinor<Mu>(psi, side == 0 ? ahead_sign : -ahead_sign, k / 3, k % 3);
-      Real* to = send_buffer + faces.place(2 * Mu + side, 2 * k, number * length + offset);
+      Real* to = send_buffer + faces.place(2 * Mu + side, source, 2 * k, number * length + offset);
       write(to, half.re, sites.count);
       write(to + faces.size(2 * Mu), half.im, sites.count);
     }

@@ -44,6 +44,20 @@ KOKKOS_FORCEINLINE_FUNCTION void with_storage(Precision precision, const Action&
   }
 }
 
+/// Makes that prefetch of a site, if it exists.
+template <class Storage, int Width, int Size>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_later(const Blocks& blocks, int parity, Index cb) {
+  if constexpr (!Processor::runs_out_of_order && is_fixed_point<Storage>) {
+    if (cb < blocks.stride) {
+      const auto* vectors = reinterpret_cast<const Vector<Storage, Width>*>(blocks.values);
+      prefetch_l2(blocks.norms + parity * blocks.odd_norms + cb, 0);
+      for (int v = 0; v < Size / Width; ++v) {
+        prefetch_l2(vectors + parity * blocks.odd_vectors + v * blocks.stride + cb, 0);
+      }
+    }
+  }
+}
+
 /// Loads a full pack, or stores one if its values are const.
 template <class Real, class Values>
 struct Transfer {
@@ -55,6 +69,11 @@ struct Transfer {
 
   template <class Storage>
   KOKKOS_FORCEINLINE_FUNCTION void run() const {
+    if constexpr (Processor::has_simd) {
+      if (blocks.width == 1) {
+        return with_width<Storage, 1>();
+      }
+    }
     if constexpr (Values::size % 8 == 0) {
       if (blocks.width == 8) {
         return with_width<Storage, 8>();
@@ -72,14 +91,7 @@ struct Transfer {
       store_sites<Storage, Width, Real, lane_count<Real>>(blocks, parity, cb, values.reals, mode);
     } else {
       const auto* vectors = reinterpret_cast<const Vector<Storage, Width>*>(blocks.values);
-      if constexpr (!Processor::runs_out_of_order && is_fixed_point<Storage>) {
-        if (const Index later = cb + gpu_prefetch_sites; later < blocks.stride) {
-          prefetch_l2(blocks.norms + parity * blocks.odd_norms + later, 0);
-          for (int v = 0; v < Values::size / Width; ++v) {
-            prefetch_l2(vectors + parity * blocks.odd_vectors + v * blocks.stride + later, 0);
-          }
-        }
-      }
+      prefetch_later<Storage, Width, Values::size>(blocks, parity, cb + gpu_prefetch_sites);
       load_sites<Storage, Width, Real, lane_count<Real>>(vectors, blocks, parity, cb, values.reals,
                                                          mode);
     }
@@ -92,7 +104,21 @@ TERCET_CPU_NOINLINE void transfer(const Blocks& blocks, int parity, Index cb, Va
   with_storage(blocks.precision, Transfer<Real, Values>{blocks, parity, cb, values, mode});
 }
 
-/// A copy of a pack that lacks some sites, filled up with zeros. Only a CPU has such packs.
+/// Whether a CPU's pack lacks some sites, or lies in two tiles.
+template <int Lanes>
+KOKKOS_FORCEINLINE_FUNCTION bool is_irregular(const Blocks& field, SitePack sites) {
+  return sites.count < Lanes ||
+         (field.width == 1 && (sites.cb & (field_tile - 1)) + Lanes > field_tile);
+}
+
+/// Where real k of a site is in a tiled field, counted in numbers.
+KOKKOS_FORCEINLINE_FUNCTION Index tiled_place(const Blocks& field, int reals, int parity, Index cb,
+                                              int k) {
+  return parity * field.odd_vectors + (cb & -field_tile) * reals + k * field_tile +
+         (cb & (field_tile - 1));
+}
+
+/// A copy of an irregular pack, filled up with zeros.
 class FilledPack {
 public:
   FilledPack(const Blocks& field, SitePack sites, int reals)
@@ -106,16 +132,25 @@ public:
 
   [[gnu::noinline]] void exchange(bool to_field) {
     const auto move = [&](void* here, void* there, std::size_t bytes) {
-      std::memcpy(to_field ? there : here, to_field ? here : there, bytes * sites_.count);
+      std::memcpy(to_field ? there : here, to_field ? here : there, bytes);
     };
     const Index bytes = field_.width * bytes_per_real(field_.precision);
     const Index first = sites_.parity * field_.odd_vectors + sites_.cb;
-    for (Index v = 0; v < reals_ / field_.width; ++v) {
-      move(values_ + v * most_sites * bytes, field_.values + (first + v * field_.stride) * bytes,
-           bytes);
+    for (int v = 0; v < reals_ / field_.width; ++v) {
+      std::byte* const row = values_ + v * most_sites * bytes;
+      if (field_.width > 1) {
+        move(row, field_.values + (first + v * field_.stride) * bytes, bytes * sites_.count);
+        continue;
+      }
+      for (int i = 0; i < sites_.count; ++i) {
+        move(row + i * bytes,
+             field_.values + tiled_place(field_, reals_, sites_.parity, sites_.cb + i, v) * bytes,
+             bytes);
+      }
     }
     if (field_.norms != nullptr) {
-      move(norms_, field_.norms + sites_.parity * field_.odd_norms + sites_.cb, sizeof(float));
+      move(norms_, field_.norms + sites_.parity * field_.odd_norms + sites_.cb,
+           sizeof(float) * sites_.count);
     }
   }
 
@@ -134,7 +169,7 @@ template <class Real, int Spins>
 KOKKOS_FORCEINLINE_FUNCTION void load(const Blocks& field, SitePack sites,
                                       SiteValues<Real, Spins>& values, TransferMode mode = {}) {
   if constexpr (1 < lane_count<Real>) {
-    if (sites.count < lane_count<Real>) [[unlikely]] {
+    if (is_irregular<lane_count<Real>>(field, sites)) [[unlikely]] {
       FilledPack filled(field, sites, 6 * Spins);
       filled.exchange(false);
       return transfer<Real>(filled.blocks(), 0, 0, values, TransferMode{});
@@ -147,7 +182,7 @@ template <class Real, int Spins>
 KOKKOS_FORCEINLINE_FUNCTION void store(const Blocks& field, SitePack sites,
                                        const SiteValues<Real, Spins>& values, TransferMode mode) {
   if constexpr (1 < lane_count<Real>) {
-    if (sites.count < lane_count<Real>) [[unlikely]] {
+    if (is_irregular<lane_count<Real>>(field, sites)) [[unlikely]] {
       FilledPack filled(field, sites, 6 * Spins);
       transfer<Real>(filled.blocks(), 0, 0, values, TransferMode{mode.rounding, false});
       return filled.exchange(true);
@@ -156,7 +191,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store(const Blocks& field, SitePack sites,
   transfer<Real>(field, sites.parity, sites.cb, values, mode);
 }
 
-/// Component i = 3 * spin + colour of one site.
+/// Component i = 3 * spin + colour of one site, of a field that is not in tiles.
 template <class Storage>
 KOKKOS_FORCEINLINE_FUNCTION Pair<double> load_component(const Blocks& field, int parity, Index cb,
                                                         int i) {
@@ -170,6 +205,38 @@ KOKKOS_FORCEINLINE_FUNCTION Pair<double> load_component(const Blocks& field, int
     return {static_cast<float>(pair.numbers[0]) * step, static_cast<float>(pair.numbers[1]) * step};
   } else {
     return {pair.numbers[0], pair.numbers[1]};
+  }
+}
+
+template <class Storage>
+using SpinorLanes = SiteValues<RealOf<Storage>, 4>;
+
+template <class Storage>
+inline constexpr int spinor_width = default_vector_width(sizeof(Storage), 4);
+
+/// `load` for a field of four spins in the default width or in tiles. A GPU then needs no branches.
+template <class Storage>
+KOKKOS_FORCEINLINE_FUNCTION void load_as(const Blocks& field, SitePack sites,
+                                         SpinorLanes<Storage>& values, TransferMode mode = {}) {
+  if constexpr (Processor::needs_constant_indices) {
+    constexpr int width = spinor_width<Storage>;
+    load_sites<Storage, width, RealOf<Storage>, 1>(
+        reinterpret_cast<const Vector<Storage, width>*>(field.values), field, sites.parity,
+        sites.cb, values.reals);
+  } else {
+    load(field, sites, values, mode);
+  }
+}
+
+template <class Storage>
+KOKKOS_FORCEINLINE_FUNCTION void store_as(const Blocks& field, SitePack sites,
+                                          const SpinorLanes<Storage>& values,
+                                          TransferMode mode = {}) {
+  if constexpr (Processor::needs_constant_indices) {
+    store_sites<Storage, spinor_width<Storage>, RealOf<Storage>, 1>(field, sites.parity, sites.cb,
+                                                                    values.reals, {});
+  } else {
+    store(field, sites, values, mode);
   }
 }
 

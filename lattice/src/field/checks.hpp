@@ -1,9 +1,9 @@
 #pragma once
 
 #include <tercet/core/detail/checks.hpp>
+#include <tercet/lattice/batch.hpp>
 #include <tercet/lattice/contract.hpp>
 #include <tercet/lattice/partition.hpp>
-#include <tercet/lattice/propagator.hpp>
 
 namespace tercet::lattice::detail {
 
@@ -52,6 +52,25 @@ void require_same_or_apart(const char* output_name, const ConstField& output,
 /// of the input or shares no memory with it, and that no two of its own columns share any.
 void require_output(const char* output_name, const ConstPropagator& output, const char* input_name,
                     const ConstPropagator& input);
+
+/// Checks that an output has as many fields as an input, and shares no memory with it. With
+/// `in_place`, its field j may be that of the input.
+void require_apart(const char* output_name, const ConstFieldBatch& output, const char* input_name,
+                   const ConstFieldBatch& input, bool in_place = false);
+
+/// Whether two fields share memory.
+bool overlap(const ConstField& a, const ConstField& b);
+
+/// The columns of a propagator, in the order 3 * spin + colour.
+template <class FieldType, class PropagatorType>
+std::vector<FieldType> columns_of(const PropagatorType& quark) {
+  std::vector<FieldType> columns;
+  columns.reserve(12);
+  for (int j = 0; j < 12; ++j) {
+    columns.push_back(quark.column(j / 3, j % 3));
+  }
+  return columns;
+}
 
 /// Checks that a View shares no memory with a field.
 template <class ViewType>

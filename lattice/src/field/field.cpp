@@ -1,6 +1,8 @@
 #include <tercet/core/detail/launch.hpp>
+#include <tercet/lattice/detail/codec.hpp>
 #include <tercet/lattice/field.hpp>
 
+#include "field/aligned_memory.hpp"
 #include "field/checks.hpp"
 
 #include <ostream>
@@ -19,6 +21,10 @@ void validate(Precision precision) {
 
 int vector_width_for(Precision precision, int spins, const FieldOptions& options) {
   const int widest = detail::default_vector_width(detail::bytes_per_real(precision), spins);
+  if (options.layout == Layout::tiled) {
+    require(!options.vector_width, "vector_width: expected none in the layout tiled");
+    return detail::Processor::has_simd ? 1 : widest;
+  }
   const int width = options.vector_width.value_or(
       options.layout == Layout::quda_0_9 ? std::min(widest, 4) : widest);
   require(width == 2 || (spins == 4 && (width == 4 || width == 8)), "vector_width: expected ",
@@ -62,8 +68,8 @@ ConstField::ConstField(const Geometry& geometry, Precision precision, int spins,
   validate(precision);
   validate(options.sites);
   detail::require_valid(options.basis);
-  detail::require_enumerator("layout", options.layout, Layout::quda_2024,
-                             "packed, quda_0_9 or quda_2024");
+  detail::require_enumerator("layout", options.layout, Layout::tiled,
+                             "packed, quda_0_9, quda_2024 or tiled");
   require(spins == 4 || spins == 1, "spins: expected 4 or 1, got ", spins);
   const bool modern = options.layout == Layout::quda_2024;
   require(options.pad >= 0 && options.pad <= (modern ? 0 : Index{1} << 48), "pad: expected ",
@@ -71,7 +77,8 @@ ConstField::ConstField(const Geometry& geometry, Precision precision, int spins,
 
   state_.precision = precision;
   state_.width = vector_width_for(precision, spins, options);
-  state_.stride = geometry.half_volume() + options.pad;
+  const Index tile = state_.width == 1 ? detail::field_tile : 1;
+  state_.stride = detail::ceil_div(geometry.half_volume() + options.pad, tile) * tile;
   state_.norm_is_step = modern;
 
   const Index alignment = modern ? 128 : options.layout == Layout::quda_0_9 ? 1024 : 1;
@@ -94,11 +101,12 @@ ConstField::ConstField(const ExecutionSpace& exec, const std::string& label,
   const Index size = parities * block_bytes_;
   const Index norms_start = detail::ceil_div<Index>(size, 128) * 128;
   const Index norm_count = parities * block_norms_;
-  const auto memory = allocate<float*>(exec, label, norms_start / 4 + norm_count);
-  Kokkos::deep_copy(exec, memory, 0.0F);
-  owner_ = std::make_shared<View<float*>>(memory);
-  attach(View<std::byte*>(reinterpret_cast<std::byte*>(memory.data()), size),
-         View<float*>(memory.data() + norms_start / 4, norm_count));
+  const auto memory = detail::allocate_aligned(exec, label, norms_start + 4 * norm_count);
+  const View<float*> words(reinterpret_cast<float*>(memory.data()), norms_start / 4 + norm_count);
+  Kokkos::deep_copy(exec, words, 0.0F);
+  owner_ = std::make_shared<View<std::byte*>>(memory);
+  attach(View<std::byte*>(memory.data(), size),
+         View<float*>(words.data() + norms_start / 4, norm_count));
 }
 
 ConstField::ConstField(const Geometry& geometry, Precision precision, int spins,
@@ -199,10 +207,27 @@ void detail::require_alike(const char* name_a, const ConstField& a, const char* 
 
 void detail::require_same_or_apart(const char* output_name, const ConstField& output,
                                    const char* input_name, const ConstField& input) {
-  if (state_of(output) != state_of(input)) {
-    require_outside(output_name, output.bytes(), input_name, input);
-    require_outside(output_name, output.norms(), input_name, input);
+  require(state_of(output) == state_of(input) || !overlap(output, input), output_name,
+          ": expected memory of its own, but it overlaps ", input_name);
+}
+
+bool detail::overlap(const ConstField& a, const ConstField& b) {
+  const auto extents = [](const ConstField& field) {
+    const auto extent = [](const auto& view) {
+      const auto start = reinterpret_cast<std::uintptr_t>(view.data());
+      return std::pair(start, start + view.size() * sizeof(*view.data()));
+    };
+    return std::array{extent(field.bytes()), extent(field.norms())};
+  };
+  const auto of_b = extents(b);
+  for (const auto& [start, end] : extents(a)) {
+    for (const auto& [other_start, other_end] : of_b) {
+      if (std::max(start, other_start) < std::min(end, other_end)) {
+        return true;
+      }
+    }
   }
+  return false;
 }
 
 } // namespace tercet::lattice

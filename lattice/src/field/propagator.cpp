@@ -45,17 +45,14 @@ ConstPropagator::ConstPropagator(std::vector<ConstField> columns) : columns_(std
 void detail::require_output(const char* output_name, const ConstPropagator& output,
                             const char* input_name, const ConstPropagator& input) {
   require_alike(input_name, input.column(0, 0), output_name, output.column(0, 0));
+  const ConstFieldBatch columns(output);
   for (int j = 0; j < 12; ++j) {
-    const ConstField& column = output.column(j / 3, j % 3);
-    require_same_or_apart(output_name, column, input_name, input.column(j / 3, j % 3));
-    for (int k = 0; k < 12; ++k) {
-      if (k != j) {
-        require_outside(output_name, column.bytes(), input_name, input.column(k / 3, k % 3));
-        require_outside(output_name, column.bytes(), "another of its columns",
-                        output.column(k / 3, k % 3));
-      }
+    for (int k = 0; k < j; ++k) {
+      require(!overlap(columns[j], columns[k]), output_name,
+              ": expected memory of its own, but it overlaps another of its columns");
     }
   }
+  require_apart(output_name, columns, input_name, ConstFieldBatch(input), true);
 }
 
 int ConstPropagator::index_of(int spin, int colour) {

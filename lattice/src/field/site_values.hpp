@@ -63,6 +63,24 @@ struct SiteValues {
     reals[2 * i] = value.re;
     reals[2 * i + 1] = value.im;
   }
+
+  /// *this += factor * x
+  KOKKOS_FORCEINLINE_FUNCTION void add_multiple(const Pair<Real>& factor, const SiteValues& x) {
+    for (int i = 0; i < components; ++i) {
+      Pair<Lanes<Real>> sum = (*this)[i];
+      sum.add_product(factor, x[i]);
+      set(i, sum);
+    }
+  }
+
+  /// *this *= factor
+  KOKKOS_FORCEINLINE_FUNCTION void scale(const Pair<Real>& factor) {
+    for (int i = 0; i < components; ++i) {
+      Pair<Lanes<Real>> product{};
+      product.add_product(factor, (*this)[i]);
+      set(i, product);
+    }
+  }
 };
 
 /// sum += the sum over colours c of conj(x[mu][c]) * y[nu][c]: the step of every contraction.

@@ -112,16 +112,6 @@ inline void require_on(const ConstGaugeField& gauge, const char* name, const Con
           field.geometry());
 }
 
-template <class FieldType, class Columns>
-std::vector<FieldType> columns_of(const Columns& quark) {
-  std::vector<FieldType> columns;
-  columns.reserve(12);
-  for (int j = 0; j < 12; ++j) {
-    columns.push_back(quark.column(j / 3, j % 3));
-  }
-  return columns;
-}
-
 template <int Spins>
 void shift_fields(const ExecutionSpace& exec, const ConstGaugeField& gauge, const Shift& step,
                   const std::vector<ConstField>& in, const std::vector<Field>& out) {

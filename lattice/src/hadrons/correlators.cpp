@@ -1,4 +1,5 @@
 #include "field/spin_algebra.hpp"
+#include "hadrons/nucleon_sums.hpp"
 #include "hadrons/site_sums.hpp"
 #include "hadrons/sum_over_slices.hpp"
 
@@ -136,15 +137,14 @@ void three_point(const ExecutionSpace& exec, const Plan& plan, const ConstPropag
 void nucleon(const ExecutionSpace& exec, const Plan& plan, const ConstPropagator& quark,
              const AnyView<Kokkos::complex<double>***>& out, Update update) {
   detail::require_input(plan, "quark", quark, out);
-  const SpinMatrix c_gamma5 = gamma_matrix(quark.basis(), 5); // real in every basis
-  detail::NucleonSums sums{detail::Columns(quark), detail::pauli_string(c_gamma5).flip, {}};
-  for (int a = 0; a < 4; ++a) {
-    sums.signs[a] = c_gamma5[a][a ^ sums.flip].real();
+  const SpinMatrix gamma4 = gamma_matrix(quark.basis(), 8); // real in every basis
+  detail::NucleonSums sums{detail::Columns(quark), {}};
+  for (int n = 0; n < 4; ++n) {
+    sums.projector[n / 2][n % 2] = (gamma4[n / 2 * 2][n % 2 * 2].real() + (n % 3 == 0 ? 1 : 0)) / 2;
   }
-  const SpinMatrix gamma4 = gamma_matrix(quark.basis(), 8);
-  detail::Channel channel{.scale = 0.5};
-  for (int n = 0; n < 16; ++n) {
-    channel.add(n, gamma4[n % 4][n / 4] + (n % 5 == 0 ? 1.0 : 0.0));
+  detail::Channel channel;
+  for (int n = 0; n < detail::NucleonSums::count; ++n) {
+    channel.add(n, 1);
   }
   detail::sum_over_slices("tercet::lattice::nucleon", exec, plan, sums, {channel}, out, update);
 }

@@ -128,6 +128,16 @@ Plan::Plan(const ExecutionSpace& exec, const Partition& partition, const PlanOpt
   while (geometry.x % data->segment != 0) {
     data->segment -= 2;
   }
+  const auto is_flat = [](const Momentum& p) {
+    return p.x == 0 && p.y == 0 && p.waves[0] == Wave::exp && p.waves[1] == Wave::exp;
+  };
+  if (std::ranges::all_of(options.momenta, is_flat)) {
+    data->rest_rows =
+        std::clamp(detail::tuned({.gpu = 128, .cpu = 1024}) / geometry.x, 1, geometry.y);
+    while (geometry.y % data->rest_rows != 0) {
+      --data->rest_rows;
+    }
+  }
   // The segment sums get about 3 doubles per site of the lattice: 2% of a float propagator.
   const Index per_segment = Index{data->x_waves} * detail::sum_size;
   const Index slabs = detail::ceil_div<Index>(per_segment, 3 * data->segment);

@@ -29,6 +29,12 @@ struct Phases {
                         y(momentum, Index{geometry.y} + geometry.z + t));
     return product;
   }
+
+  /// The whole phase at a site of an xy plane.
+  KOKKOS_FORCEINLINE_FUNCTION Pair<double> at(Index momentum, Index in_plane, int z, int t) const {
+    return x(x_wave(momentum), static_cast<int>(in_plane % geometry.x)) *
+           y(momentum, in_plane / geometry.x) * zt(momentum, z, t);
+  }
 };
 
 /// The sites that a warp sums at once.
@@ -48,8 +54,9 @@ struct PlanData {
   Along along{};
   int momenta = 0;
   int x_waves = 0;
-  int segment = 0;              // the sites of a piece of a row; it divides the extent in x
-  Index slab = 0;               // the xy planes whose sums fit in the workspace, for one round
+  int segment = 0;   // the sites of a piece of a row; it divides the extent in x
+  int rest_rows = 0; // the rows of a RestKernel's segment, or 0 if a phase depends on x or y
+  Index slab = 0;    // the xy planes whose sums fit in the workspace, for one round
   View<double*> segment_sums{}; // [round][segment of the slab][x wave][sum_size]
   View<double*> plane_sums{};   // [round][plane of the slab][momentum][sum_size]
   View<double*> slice_sums{};   // [round][slice][momentum][sum_size]

@@ -15,6 +15,7 @@
 // need little memory. The rounds of one tile are neighbouring work items, so all but the first find
 // its sites in a cache.
 
+#include "blas/site_products.hpp"
 #include "hadrons/plan_data.hpp"
 
 namespace tercet::lattice::detail {
@@ -138,11 +139,55 @@ struct SegmentKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
   }
 };
 
+/// Where no phase depends on x or y, a segment is several rows. A thread then adds its sites up in
+/// registers, and the warp's threads meet only once.
+template <class SiteSums>
+struct RestKernel : ScratchTeams<SiteSums::min_blocks_per_sm> {
+  static constexpr int lanes = lane_count<double>;
+  static constexpr int chunk_size = 2;
+
+  struct Scratch {
+    double threads[warp_width][sum_size + Processor::bank_padding];
+  };
+
+  SiteSums site_sums;
+  Index first_cb; // of the slab
+  int length;     // of a segment, in sites of one parity
+  View<double*> sums;
+
+  KOKKOS_FUNCTION void operator()(Index segment, Scratch& scratch) const {
+    Pair<Lanes<double>> own[SiteSums::count] = {};
+    const int packs = ceil_div(length, +lanes); // of each parity
+    TERCET_NO_UNROLL
+    for (int pack = Warp::lane(); pack < 2 * packs; pack += warp_width) {
+      const int offset = (pack < packs ? pack : pack - packs) * lanes;
+      site_sums.add_up({pack < packs ? 0 : 1, first_cb + segment * length + offset,
+                        Kokkos::min(length - offset, +lanes)},
+                       own);
+    }
+    for (int n = 0; n < sum_size / 2; ++n) {
+      const bool exists = n < SiteSums::count;
+      scratch.threads[Warp::lane()][n] = exists ? lane_sum(own[n % SiteSums::count].re) : 0;
+      scratch.threads[Warp::lane()][n + sum_size / 2] =
+          exists ? lane_sum(own[n % SiteSums::count].im) : 0;
+    }
+    Warp::sync();
+    for (int n = Warp::lane(); n < sum_size; n += warp_width) {
+      double total = 0;
+      for (const auto& thread : scratch.threads) {
+        total += thread[n];
+      }
+      sums(segment * sum_size + n) = total;
+    }
+  }
+};
+
 /// Sums the segments of each plane of a slab, for each round and momentum.
 struct PlaneKernel {
   Phases phases;
   int momenta;
   int x_waves;
+  int rows; // of segments
   int segments_per_row;
   int parts;
   View<const double*> segment_sums;
@@ -152,13 +197,13 @@ struct PlaneKernel {
     const Index n = i % parts * lane_count<double>;
     const Index momentum = i / parts % momenta;
     const Index plane = i / parts / momenta;
-    const Index first_segment = plane * phases.geometry.y * segments_per_row;
+    const Index first_segment = plane * rows * segments_per_row;
     const double* term =
         &segment_sums((first_segment * x_waves + phases.x_wave(momentum)) * sum_size + n);
     Pair<Lanes<double>> sum{};
     const Index step = Index{x_waves} * sum_size;
     for (int s = 0; s < segments_per_row; ++s, term += step) {
-      for (Index y = 0; y < phases.geometry.y; ++y) {
+      for (Index y = 0; y < rows; ++y) {
         sum.add_product(phases.y(momentum, y), load_sum(term + y * segments_per_row * step));
       }
     }
@@ -200,10 +245,22 @@ struct SliceKernel {
     }
     double* const result = &slice_sums(i / parts * sum_size + n);
     Pair<Lanes<double>> sum = first == 0 ? Pair<Lanes<double>>{} : load_sum(result);
-    for (int k = first; k < end; ++k) {
-      const Index plane = round * planes + offset + k * step;
-      sum.add_product(phases.zt(momentum, along_t ? k : slice, along_t ? slice : k),
-                      load_sum(&plane_sums((plane * momenta + momentum) * sum_size + n)));
+    // Few threads run here, so each has the loads of several planes in flight.
+    constexpr int at_once = tuned({.gpu = 8, .cpu = 1});
+    for (int start = first; start < end; start += at_once) {
+      Pair<double> factors[at_once];
+      Pair<Lanes<double>> terms[at_once];
+      for (int j = 0; j < at_once; ++j) {
+        const int k = Kokkos::min(start + j, end - 1);
+        const Index plane = round * planes + offset + k * step;
+        factors[j] = phases.zt(momentum, along_t ? k : slice, along_t ? slice : k);
+        terms[j] = load_sum(&plane_sums((plane * momenta + momentum) * sum_size + n));
+      }
+      for (int j = 0; j < at_once; ++j) {
+        if (start + j < end) {
+          sum.add_product(factors[j], terms[j]);
+        }
+      }
     }
     store_sum(result, sum);
   }

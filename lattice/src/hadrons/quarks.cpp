@@ -1,6 +1,7 @@
 #include <tercet/lattice/hadrons/quarks.hpp>
 
 #include "field/checks.hpp"
+#include "solver/solver_data.hpp"
 
 #include <sstream>
 
@@ -29,11 +30,8 @@ std::vector<SolveResult> solve(const ExecutionSpace& exec, const Solver& solver,
                                const ConstPropagator& b, const Propagator& x) {
   // A solve rotates the spin of the sink, but not that of the source, which numbers the columns.
   detail::require_output("x", x, "b", b);
-  std::vector<SolveResult> results;
-  for (int j = 0; j < 12 && (j == 0 || results.back().converged); ++j) {
-    results.push_back(solve(exec, solver, b.column(j / 3, j % 3), x.column(j / 3, j % 3)));
-  }
-  return results;
+  return detail::solve_sources(exec, solver, ConstFieldBatch(b), FieldBatch(x),
+                               detail::OnFailure::stop);
 }
 
 std::string describe_failure(const std::vector<SolveResult>& results,

@@ -10,6 +10,62 @@
 
 namespace tercet::lattice::detail {
 
+/// Adds sign * C[mu][nu] of two fields to number 4 * mu + nu.
+template <int Spins>
+struct OpenProduct {
+  const Blocks& x;
+  const Blocks& y;
+  SitePack sites;
+  float sign;
+  Sum (&sums)[Spins * Spins];
+
+  /// In one default format, a GPU issues all loads together, and holds floats until it needs them.
+  KOKKOS_FORCEINLINE_FUNCTION void add() const {
+    if constexpr (Processor::needs_constant_indices && Spins == 4) {
+      if (x.precision == y.precision && x.width == y.width &&
+          x.width == default_vector_width(bytes_per_real(x.precision), 4)) {
+        return with_storage(x.precision, *this);
+      }
+    }
+    SiteValues<double, Spins> a;
+    SiteValues<double, Spins> b;
+    load(x, sites, a);
+    load(y, sites, b);
+    add(a, b);
+  }
+
+  template <class Storage>
+  KOKKOS_FORCEINLINE_FUNCTION void run() const {
+    SpinorLanes<Storage> a;
+    SpinorLanes<Storage> b;
+    prefetch_later<Storage, spinor_width<Storage>, 24>(x, sites.parity,
+                                                       sites.cb + gpu_prefetch_sites);
+    prefetch_later<Storage, spinor_width<Storage>, 24>(y, sites.parity,
+                                                       sites.cb + gpu_prefetch_sites);
+    load_as<Storage>(x, sites, a);
+    load_as<Storage>(y, sites, b);
+    add(a, b);
+  }
+
+private:
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const SiteValues<Real, Spins>& a,
+                                       const SiteValues<Real, Spins>& b) const {
+    TERCET_UNROLL
+    for (int colour = 0; colour < 3; ++colour) {
+      TERCET_UNROLL
+      for (int nu = 0; nu < Spins; ++nu) {
+        const auto right = b[3 * nu + colour].times(static_cast<Real>(sign));
+        TERCET_UNROLL
+        for (int mu = 0; mu < Spins; ++mu) {
+          const auto left = a[3 * mu + colour];
+          sums[Spins * mu + nu].add_conjugate_product({left.re, left.im}, {right.re, right.im});
+        }
+      }
+    }
+  }
+};
+
 /// C[mu][nu] of two fields, as number 4 * mu + nu.
 template <int Spins>
 struct OpenSums {
@@ -21,17 +77,18 @@ struct OpenSums {
   Blocks x;
   Blocks y;
 
+  /// For a RestKernel.
+  KOKKOS_FORCEINLINE_FUNCTION void add_up(SitePack sites, Sum (&sums)[count]) const {
+    OpenProduct<Spins>{x, y, sites, 1, sums}.add();
+  }
+
   template <class Put>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*round*/, int /*part*/,
                                               const Put& put) const {
-    SiteValues<double, Spins> a;
-    SiteValues<double, Spins> b;
-    load(x, sites, a);
-    load(y, sites, b);
+    Sum sums[count] = {};
+    add_up(sites, sums);
     for (int n = 0; n < count; ++n) {
-      Sum sum{};
-      add_colour_sum(sum, a, n / Spins, b, n % Spins);
-      put(n, sum);
+      put(n, sums[n]);
     }
   }
 };
@@ -199,89 +256,12 @@ struct OpenSinkSums {
     for (int j = 0; j < 12; ++j) {
       const int spin = (j / 3) ^ sources[round].flip;
       const int signs = spin & sources[round].signs;
-      Column a;
-      Column s;
-      load(antiquark(j / 3, j % 3), sites, a);
-      load(quark(spin, j % 3), sites, s);
-      if (signs == 1 || signs == 2) {
-        for (Lanes<double>& real : s.reals) {
-          real = -real;
-        }
-      }
-      for (int n = 0; n < count; ++n) {
-        add_colour_sum(sums[n], a, n / 4, s, n % 4);
-      }
+      OpenProduct<4>{antiquark(j / 3, j % 3), quark(spin, j % 3), sites,
+                     signs == 1 || signs == 2 ? -1.0F : 1.0F, sums}
+          .add();
     }
     for (int n = 0; n < count; ++n) {
       put(n, sums[n]);
-    }
-  }
-};
-
-/// Number 4 * a + b is element (a, b) of the sum over k and n of S^kn tr D^kn + S^kn D^kn. Its
-/// trace with a projector is the nucleon.
-struct NucleonSums {
-  static constexpr int count = 16;
-  static constexpr int rounds = 1;
-  static constexpr int parts = 1;
-  static constexpr int min_blocks_per_sm = 2;
-
-  Columns quark;
-  int flip; // G(5) has signs[a] at (a, a ^ flip)
-  double signs[4];
-
-  template <class Put>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(SitePack sites, int /*round*/, int /*part*/,
-                                              const Put& put) const {
-    Column s[12];
-    TERCET_NO_UNROLL
-    for (int j = 0; j < 12; ++j) {
-      Column column;
-      load(quark(j / 3, j % 3), sites, column);
-      s[j] = column;
-    }
-    Sum sums[16] = {};
-    TERCET_NO_UNROLL
-    for (int kn = 0; kn < 9; ++kn) {
-      const int k = kn / 3;
-      const int n = kn % 3;
-      Sum d[16] = {};
-      add_diquark(d, s, k, n);
-      const Sum trace = d[0] + d[5] + d[10] + d[15];
-      for (int b = 0; b < 4; ++b) {
-        d[5 * b] = d[5 * b] + trace;
-      }
-      for (int ac = 0; ac < 16; ++ac) {
-        const Sum element = s[3 * (ac % 4) + n][3 * (ac / 4) + k];
-        for (int b = 0; b < 4; ++b) {
-          sums[ac / 4 * 4 + b].add_product(element, d[4 * (ac % 4) + b]);
-        }
-      }
-    }
-    for (int n = 0; n < count; ++n) {
-      put(n, sums[n]);
-    }
-  }
-
-  // d[4 * b + c] += eps_ijk eps_lmn A^il_ab S^jm_ac
-  KOKKOS_FORCEINLINE_FUNCTION void add_diquark(Sum (&d)[16], const Column (&s)[12], int k,
-                                               int n) const {
-    TERCET_NO_UNROLL
-    for (int term = 0; term < 16; ++term) {
-      const int a = term % 4;
-      const int sink_swap = term / 4 % 2;
-      const int source_swap = term / 8;
-      const int i = (k + 1 + sink_swap) % 3;
-      const int l = (n + 1 + source_swap) % 3;
-      const double sign = sink_swap == source_swap ? signs[a] : -signs[a];
-      TERCET_UNROLL
-      for (int b = 0; b < 4; ++b) {
-        const Sum left = s[3 * (b ^ flip) + l][3 * (a ^ flip) + i].times(sign * signs[b]);
-        TERCET_UNROLL
-        for (int c = 0; c < 4; ++c) {
-          d[4 * b + c].add_product(left, s[3 * c + 3 - n - l][3 * a + 3 - k - i]);
-        }
-      }
     }
   }
 };

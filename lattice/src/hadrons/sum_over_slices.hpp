@@ -22,14 +22,52 @@ inline void require_input(const Plan& plan, const char* name, const ConstPropaga
   }
 }
 
+/// How a plane is cut into segments.
+struct Segments {
+  int rows;
+  int per_row;
+};
+
+/// Sums the segments of a slab.
+template <class SiteSums>
+Segments sum_segments(const std::string& label, const ExecutionSpace& exec, const PlanData& plan,
+                      const SiteSums& site_sums, Index first_plane, Index planes) {
+  const Geometry& geometry = plan.phases.geometry;
+  const Index area = Index{geometry.x} * geometry.y;
+  // The other sums have so much to do at a site that a RestKernel would save them nothing.
+  if constexpr (requires { &SiteSums::add_up; }) {
+    if (plan.rest_rows > 0) {
+      const int rows = geometry.y / plan.rest_rows;
+      for_each_warp(label, exec, planes * rows,
+                    RestKernel<SiteSums>{{},
+                                         site_sums,
+                                         first_plane * area / 2,
+                                         geometry.x / 2 * plan.rest_rows,
+                                         plan.segment_sums});
+      return {rows, 1};
+    }
+  }
+  const SegmentKernel<SiteSums> kernel{{},
+                                       site_sums,
+                                       plan.phases,
+                                       plan.x_waves,
+                                       plan.segment,
+                                       first_plane * area,
+                                       (first_plane + planes) * area,
+                                       planes * area / plan.segment * plan.x_waves * sum_size,
+                                       plan.segment_sums};
+  for_each_warp(label, exec,
+                site_sums.rounds * ceil_div<Index>(planes * area, kernel.tile_length()), kernel);
+  return {geometry.y, geometry.x / plan.segment};
+}
+
 /// Adds a slab's segment sums to its slices.
 inline void add_slab(const std::string& label, const ExecutionSpace& exec, const PlanData& plan,
-                     Index first_plane, Index planes, int rounds, int parts) {
+                     Segments segments, Index first_plane, Index planes, int rounds, int parts) {
   const Index per_plane = Index{rounds} * plan.momenta * parts;
   Kokkos::parallel_for(label + "::planes", RangePolicy<>(exec, 0, planes * per_plane),
-                       PlaneKernel{plan.phases, plan.momenta, plan.x_waves,
-                                   plan.phases.geometry.x / plan.segment, parts, plan.segment_sums,
-                                   plan.plane_sums});
+                       PlaneKernel{plan.phases, plan.momenta, plan.x_waves, segments.rows,
+                                   segments.per_row, parts, plan.segment_sums, plan.plane_sums});
   Kokkos::parallel_for(label + "::slices", RangePolicy<>(exec, 0, plan.local_slices() * per_plane),
                        SliceKernel{plan.phases, plan.along, plan.momenta, parts,
                                    plan.local_slices(), first_plane, planes, plan.plane_sums,
@@ -70,25 +108,14 @@ void sum_over_slices(const std::string& label, const ExecutionSpace& exec, const
   const Kokkos::Profiling::ScopedRegion region(label);
   const PlanData& data = detail::state_of(plan);
   const WorkspaceLock lock(exec, *data.mutex);
-  const Geometry& geometry = plan.geometry();
-  const Index area = Index{geometry.x} * geometry.y;
-  const Index all_planes = Index{geometry.z} * geometry.t;
+  const Index all_planes = Index{plan.geometry().z} * plan.geometry().t;
   const Index slab = data.slab / site_sums.rounds;
   for (Index first = 0; first < all_planes; first += slab) {
     const Index planes = std::min(slab, all_planes - first);
-    const SegmentKernel<SiteSums> segments{{},
-                                           site_sums,
-                                           data.phases,
-                                           data.x_waves,
-                                           data.segment,
-                                           first * area,
-                                           (first + planes) * area,
-                                           planes * area / data.segment * data.x_waves * sum_size,
-                                           data.segment_sums};
-    for_each_warp(label + "::segments", exec,
-                  site_sums.rounds * ceil_div<Index>(planes * area, segments.tile_length()),
-                  segments);
-    add_slab(label, exec, data, first, planes, site_sums.rounds, sum_parts(SiteSums::count));
+    const Segments segments =
+        sum_segments(label + "::segments", exec, data, site_sums, first, planes);
+    add_slab(label, exec, data, segments, first, planes, site_sums.rounds,
+             sum_parts(SiteSums::count));
   }
   form_channels(label, exec, data, channels, out, update);
 }

@@ -3,6 +3,9 @@
 // CG and BiCGStab with reliable updates (Sleijpen and van der Vorst, 1996): the iteration runs in
 // low precision and keeps its search directions, while its residual is recomputed in double. Each
 // method advances one iteration at a time, so that the two can take turns.
+//
+// A step takes the iterations of several sources, which share its kernels but decide all else for
+// themselves. Its length alpha is found and applied on the device, so it fences only once.
 
 #include "solver/solver_data.hpp"
 
@@ -12,8 +15,8 @@ namespace tercet::lattice::detail {
 class Iteration {
 public:
   /// Starts from zero.
-  Iteration(const ExecutionSpace& exec, const SolverData& data, const KrylovFields& fields,
-            const Goal& goal, Progress& progress);
+  Iteration(const ExecutionSpace& exec, const SolverData& data, const EvenSystem& system,
+            const KrylovFields& fields);
 
   /// Starts from another method's solution instead, if that is well ahead. Call it before a step.
   void take_over_from(const Iteration& other);
@@ -42,8 +45,17 @@ protected:
 
   bool is_due(double norm) const { return norm <= goal_.norm || norm < 0.1 * peak_; }
 
-  /// Counts an iteration that left |r|^2 at `square`, and returns whether r was recomputed.
-  bool step_to(double square);
+  /// Counts an iteration of each that left its `norm_`. Returns those whose r was recomputed, in
+  /// the order of the totals of TrueResidual.
+  template <class KrylovMethod>
+  static std::vector<KrylovMethod*> count_steps(const std::vector<KrylovMethod*>& batch,
+                                                bool with_shadow);
+
+  /// Recomputes the residual of each in double, and fences.
+  static void update_reliably(const std::vector<Iteration*>& batch, bool with_shadow);
+
+  /// The fields of a batch.
+  struct Lists;
 
   /// Whether a factor can go into a field of floats. If not, the method has broken down.
   bool goes_on_with(Complex factor);
@@ -51,13 +63,14 @@ protected:
   const ExecutionSpace& exec_;
   const SolverData& data_;
   const Partition& lattice_;
+  const SourceFields& source_;
   const KrylovFields& fields_;
   double true_norm_ = 0; // at the last reliable update
   double norm_ = 0;      // the latest estimate
 
 private:
   void start_from_zero();
-  void update_reliably();
+  void judge_update(double estimate);
 
   Goal goal_;
   Progress& progress_;
@@ -73,25 +86,43 @@ private:
 /// Van der Vorst's BiCGStab (1992).
 class Bicgstab : public Iteration {
 public:
-  Bicgstab(const ExecutionSpace& exec, const SolverData& data, const Goal& goal, Progress& progress)
-      : Iteration(exec, data, data.methods.front(), goal, progress) {}
+  Bicgstab(const ExecutionSpace& exec, const SolverData& data, const EvenSystem& system)
+      : Iteration(exec, data, system, system.fields.methods.front()) {}
 
-  void step();
+  /// Advances each by one iteration.
+  static void step(const std::vector<Bicgstab*>& batch);
 
 private:
+  template <class Storage>
+  static void step_in(const std::vector<Bicgstab*>& batch);
+
+  void restart();
+
+  /// Sets rho for the next iteration, and returns beta, or 0 if it must start afresh.
+  Complex beta_for(Complex next_rho);
+
   Complex rho_ = 0; // 0 asks for a fresh start
+  Complex alpha_over_omega_ = 0;
 };
 
 /// CG on the normal equations, in the form that keeps the residual r of S x = b itself, beside the
 /// gradient z = S^+ r.
 class Cg : public Iteration {
 public:
-  Cg(const ExecutionSpace& exec, const SolverData& data, const Goal& goal, Progress& progress)
-      : Iteration(exec, data, data.methods.back(), goal, progress) {}
+  Cg(const ExecutionSpace& exec, const SolverData& data, const EvenSystem& system)
+      : Iteration(exec, data, system, system.fields.methods.back()) {}
 
-  void step();
+  /// Advances each by one iteration.
+  static void step(const std::vector<Cg*>& batch);
 
 private:
+  template <class Storage>
+  static void step_in(const std::vector<Cg*>& batch);
+
+  void start();
+  void renew_direction();
+
+  double estimate_ = 0; // of |r|, before a reliable update
   double gradient_ = 0; // |z|^2
 };
 

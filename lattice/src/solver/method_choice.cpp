@@ -12,15 +12,9 @@
 
 #include "solver/krylov.hpp"
 
-namespace tercet::lattice::detail {
+#include <deque>
 
-template <class KrylovMethod>
-EvenSolution run_to_end(KrylovMethod& method) {
-  while (method.is_running()) {
-    method.step();
-  }
-  return method.finish();
-}
+namespace tercet::lattice::detail {
 
 /// BiCGStab runs alone for this many iterations, which is fewer than CG needed wherever it won.
 inline constexpr int trial_steps = 64;
@@ -41,37 +35,89 @@ inline bool is_turn_of_cg(const Iteration& bicgstab, const Iteration& cg) {
   return cg.steps() < bicgstab.steps() || cg_is_well_ahead;
 }
 
-EvenSolution iterate(const ExecutionSpace& exec, const SolverData& data, const Goal& goal,
-                     Progress& progress) {
-  if (data.options.method == Method::cg || progress.cg_is_faster) {
-    Cg cg(exec, data, goal, progress);
-    return run_to_end(cg);
-  }
-  Bicgstab bicgstab(exec, data, goal, progress);
-  if (data.options.method == Method::bicgstab) {
-    return run_to_end(bicgstab);
-  }
-  while (bicgstab.is_running() && (bicgstab.steps() < trial_steps ||
-                                   bicgstab.steps() + bicgstab.remaining_steps() < quick_solve)) {
-    bicgstab.step();
-  }
-  if (bicgstab.has_reached_goal()) {
-    return bicgstab.finish();
-  }
-
-  Cg cg(exec, data, goal, progress);
-  cg.take_over_from(bicgstab);
-  while (!bicgstab.has_reached_goal() && !cg.has_reached_goal() &&
-         (bicgstab.is_running() || cg.is_running())) {
-    if (is_turn_of_cg(bicgstab, cg)) {
-      cg.step();
+/// The methods of one source.
+class MethodChoice {
+public:
+  MethodChoice(const ExecutionSpace& exec, const SolverData& data, const EvenSystem& system)
+      : exec_(exec), data_(data), system_(system) {
+    if (data.options.method == Method::cg || system.progress.cg_is_faster) {
+      cg_.emplace(exec, data, system);
     } else {
-      bicgstab.step();
+      bicgstab_.emplace(exec, data, system);
     }
   }
-  const EvenSolution solutions[] = {bicgstab.finish(), cg.finish()};
-  progress.cg_is_faster = cg.true_norm() < bicgstab.true_norm();
-  return solutions[progress.cg_is_faster ? 1 : 0];
+
+  /// Adds the method whose turn it is to its list, unless the source is done.
+  void enlist(std::vector<Bicgstab*>& bicgstabs, std::vector<Cg*>& cgs) {
+    if (bicgstab_ && !cg_ && needs_race(*bicgstab_)) {
+      cg_.emplace(exec_, data_, system_).take_over_from(*bicgstab_);
+    }
+    if (bicgstab_ && cg_ && (bicgstab_->has_reached_goal() || cg_->has_reached_goal())) {
+      return;
+    }
+    if (cg_ && cg_->is_running() && (!bicgstab_ || is_turn_of_cg(*bicgstab_, *cg_))) {
+      cgs.push_back(&*cg_);
+    } else if (bicgstab_ && bicgstab_->is_running()) {
+      bicgstabs.push_back(&*bicgstab_);
+    }
+  }
+
+  EvenSolution finish() {
+    std::vector<EvenSolution> solutions;
+    if (bicgstab_) {
+      solutions.push_back(bicgstab_->finish());
+    }
+    if (cg_) {
+      solutions.push_back(cg_->finish());
+    }
+    if (bicgstab_ && cg_) {
+      system_.progress.cg_is_faster = cg_->true_norm() < bicgstab_->true_norm();
+    }
+    return system_.progress.cg_is_faster ? solutions.back() : solutions.front();
+  }
+
+private:
+  [[nodiscard]] bool needs_race(const Iteration& bicgstab) const {
+    const bool looks_quick =
+        bicgstab.is_running() && (bicgstab.steps() < trial_steps ||
+                                  bicgstab.steps() + bicgstab.remaining_steps() < quick_solve);
+    return data_.options.method == Method::automatic && !looks_quick &&
+           !bicgstab.has_reached_goal();
+  }
+
+  const ExecutionSpace& exec_;
+  const SolverData& data_;
+  EvenSystem system_;
+  std::optional<Bicgstab> bicgstab_;
+  std::optional<Cg> cg_;
+};
+
+std::vector<EvenSolution> iterate(const ExecutionSpace& exec, const SolverData& data,
+                                  const std::vector<EvenSystem>& systems) {
+  std::deque<MethodChoice> choices;
+  for (const EvenSystem& system : systems) {
+    choices.emplace_back(exec, data, system);
+  }
+  for (bool running = true; running;) {
+    std::vector<Bicgstab*> bicgstabs;
+    std::vector<Cg*> cgs;
+    for (MethodChoice& choice : choices) {
+      choice.enlist(bicgstabs, cgs);
+    }
+    if (!bicgstabs.empty()) {
+      Bicgstab::step(bicgstabs);
+    }
+    if (!cgs.empty()) {
+      Cg::step(cgs);
+    }
+    running = !bicgstabs.empty() || !cgs.empty();
+  }
+  std::vector<EvenSolution> solutions;
+  solutions.reserve(systems.size());
+  for (MethodChoice& choice : choices) {
+    solutions.push_back(choice.finish());
+  }
+  return solutions;
 }
 
 } // namespace tercet::lattice::detail

@@ -19,6 +19,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <limits>
 
 namespace tercet::lattice::detail {
@@ -80,67 +81,123 @@ private:
   std::vector<double> rounding_; // the residual that double cannot resolve
 };
 
-/// Adds a solution on the even sites, completes the odd ones, and leaves b - M x in `product`.
-/// Returns its norm.
-inline double add_to_solution(const ExecutionSpace& exec, const SolverData& data, double old_factor,
-                              double factor, const ConstField& x) {
-  const Field even = data.solution.subset(Sites::even);
-  combine(exec, {{old_factor, even}, {factor, x}}, even);
-  complete_solution(exec, data.exact, data.source, data.solution);
-  apply(exec, data.exact, data.solution, data.product);
-  return std::sqrt(data.exact.partition().sum(
-      combine_and_norm(exec, {{1, data.source}, {-1, data.product}}, data.product)));
-}
+/// The rounds of one source.
+class Refinement {
+public:
+  Refinement(const ExecutionSpace& exec, const SolverData& data, const SourceFields& fields)
+      : exec_(exec), data_(data), fields_(fields), source_norm_(norm_of(fields.source)),
+        // The margin leaves room for the rounding in completing the solution.
+        goal_{0.95 * data.options.residual * source_norm_, 1 / source_norm_} {
+    even_source(exec, data.exact, fields.source, fields.even_source);
+  }
 
-std::vector<double> solve_by_slices(const ExecutionSpace& exec, const SolverData& data,
-                                    SolveResult& result) {
-  const SolverOptions& options = data.options;
-  const Partition& partition = data.exact.partition();
-  const double source_norm = std::sqrt(partition.sum(norm_squared(exec, data.source)));
-  // The odd sites' residual is only rounding, and the even sites' is that of the Schur complement.
-  const Field residual = data.product.subset(Sites::even);
-  const double aim = slice_aim(options);
-  Progress progress;
-  even_source(exec, data.exact, data.source, data.even_source);
-  // The margin leaves room for the rounding in completing the solution.
-  Goal goal{0.95 * options.residual * source_norm, 1 / source_norm};
-  double unit = 1; // of even_source
-  double lowest = std::numeric_limits<double>::max();
-  for (int round = 0, stalls = 0;; ++round) {
-    const EvenSolution step = iterate(exec, data, goal, progress);
-    result.residual = add_to_solution(exec, data, round == 0 ? 0 : 1, unit, step.x) / source_norm;
-    std::vector<double> sizes = data.slices.sizes(exec, data.solution);
-    const SliceErrors errors(options, state_of(data.exact).parameters,
-                             data.slices.sizes(exec, residual), sizes);
+  /// What the next round must solve.
+  EvenSystem system() { return {fields_, goal_, progress_}; }
+
+  /// Takes in a round's solution, and returns whether another round is needed.
+  bool goes_on_after(const EvenSolution& step) {
+    const SolverOptions& options = data_.options;
+    SolveResult& result = solution_.result;
+    result.residual = add_to_solution(step.x) / source_norm_;
+    solution_.sizes = data_.slices.sizes(exec_, fields_.solution);
+    const SliceErrors errors(options, state_of(data_.exact).parameters,
+                             data_.slices.sizes(exec_, residual()), solution_.sizes);
     result.slice_residual = errors.largest();
-    result.iterations = progress.iterations;
-    result.updates = progress.updates;
+    result.iterations = progress_.iterations;
+    result.updates = progress_.updates;
     const bool whole_is_right = result.residual <= options.residual;
-    result.converged = whole_is_right && (!options.by_slice || result.slice_residual <= aim);
-    if (result.converged || !whole_is_right || !step.reached) {
-      return sizes;
-    }
+    result.converged =
+        whole_is_right && (!options.by_slice || result.slice_residual <= slice_aim(options));
+    return !result.converged && whole_is_right && step.reached && prepare_round(errors.unsettled());
+  }
 
-    std::vector<double> factors = errors.unsettled();
+  [[nodiscard]] const SliceSolution& solution() const { return solution_; }
+
+private:
+  [[nodiscard]] double norm_of(const ConstField& field) const {
+    return std::sqrt(data_.exact.partition().sum(norm_squared(exec_, field)));
+  }
+
+  /// The odd sites' residual is only rounding, and the even sites' is that of the Schur complement.
+  [[nodiscard]] Field residual() const { return fields_.product.subset(Sites::even); }
+
+  /// Adds a solution on the even sites, completes the odd ones, and leaves b - M x in `product`.
+  /// Returns its norm.
+  double add_to_solution(const ConstField& x) {
+    const Field even = fields_.solution.subset(Sites::even);
+    combine(exec_, {{rounds_++ == 0 ? 0 : 1, even}, {unit_, x}}, even);
+    complete_solution(exec_, data_.exact, fields_.source, fields_.solution);
+    apply(exec_, data_.exact, fields_.solution, fields_.product);
+    return std::sqrt(data_.exact.partition().sum(
+        combine_and_norm(exec_, {{1, fields_.source}, {-1, fields_.product}}, fields_.product)));
+  }
+
+  /// Makes the next source from the residual's slices with these sizes, unless they have stopped
+  /// falling.
+  bool prepare_round(std::vector<double> factors) {
     const double largest = std::ranges::max(factors);
-    stalls = largest < lowest / 2 ? 0 : stalls + 1;
-    lowest = std::min(lowest, largest);
-    if (stalls == 3 || largest == 0) {
-      return sizes;
+    stalls_ = largest < lowest_ / 2 ? 0 : stalls_ + 1;
+    lowest_ = std::min(lowest_, largest);
+    if (stalls_ == 3 || largest == 0) {
+      return false;
     }
-    const auto reals = static_cast<double>(12 * partition.whole().slice_volume());
-    unit = std::ldexp(1.0, std::ilogb(largest * std::sqrt(reals)));
+    const auto reals = static_cast<double>(12 * data_.exact.partition().whole().slice_volume());
+    unit_ = std::ldexp(1.0, std::ilogb(largest * std::sqrt(reals)));
     for (double& factor : factors) {
-      factor = factor > 0 ? 1 / unit : 0;
+      factor = factor > 0 ? 1 / unit_ : 0;
     }
-    data.slices.scale(exec, factors, residual, data.even_source);
+    data_.slices.scale(exec_, factors, residual(), fields_.even_source);
     // The residual keeps about its shape as it falls, so the worst slice tells how far it must. A
     // slice that is all error cannot tell, and then the round goes as far as it safely can.
+    const double worst = solution_.result.slice_residual;
     const double fall =
-        result.slice_residual > 0.01 ? 1e-12 : std::max(0.25 * aim / result.slice_residual, 1e-12);
-    goal = {fall * std::sqrt(partition.sum(norm_squared(exec, data.even_source))),
-            unit / source_norm};
+        worst > 0.01 ? 1e-12 : std::max(0.25 * slice_aim(data_.options) / worst, 1e-12);
+    goal_ = {fall * norm_of(fields_.even_source), unit_ / source_norm_};
+    return true;
   }
+
+  const ExecutionSpace& exec_;
+  const SolverData& data_;
+  const SourceFields& fields_;
+  double source_norm_;
+  Goal goal_;
+  Progress progress_;
+  SliceSolution solution_;
+  double unit_ = 1; // of even_source
+  double lowest_ = std::numeric_limits<double>::max();
+  int rounds_ = 0;
+  int stalls_ = 0;
+};
+
+std::vector<SliceSolution> solve_by_slices(const ExecutionSpace& exec, const SolverData& data,
+                                           const std::vector<const SourceFields*>& sources) {
+  std::deque<Refinement> refinements;
+  std::vector<Refinement*> unfinished;
+  unfinished.reserve(sources.size());
+  for (const SourceFields* fields : sources) {
+    unfinished.push_back(&refinements.emplace_back(exec, data, *fields));
+  }
+  while (!unfinished.empty()) {
+    std::vector<EvenSystem> systems;
+    systems.reserve(unfinished.size());
+    for (Refinement* refinement : unfinished) {
+      systems.push_back(refinement->system());
+    }
+    const std::vector<EvenSolution> steps = iterate(exec, data, systems);
+    std::vector<Refinement*> going_on;
+    for (std::size_t j = 0; j < steps.size(); ++j) {
+      if (unfinished[j]->goes_on_after(steps[j])) {
+        going_on.push_back(unfinished[j]);
+      }
+    }
+    unfinished = going_on;
+  }
+  std::vector<SliceSolution> solutions;
+  solutions.reserve(sources.size());
+  for (const Refinement& refinement : refinements) {
+    solutions.push_back(refinement.solution());
+  }
+  return solutions;
 }
 
 } // namespace tercet::lattice::detail

@@ -23,6 +23,9 @@ inline void check_solver_options(const SolverOptions& options) {
           "residual: expected a number between 0 and 1, got ", options.residual);
   require(options.max_iterations >= 1, "max_iterations: expected 1 or more, got ",
           options.max_iterations);
+  const int batch_size = options.batch_size.value_or(1);
+  require(batch_size >= 1 && batch_size <= most_sources, "batch_size: expected 1 to ", most_sources,
+          ", got ", batch_size);
 }
 
 /// Scales a source by a power of two to a norm near 1, which every precision can iterate on.
@@ -44,14 +47,6 @@ inline std::optional<int> normalise(const ExecutionSpace& exec, const Partition&
   return exponent + rest;
 }
 
-/// The memory of a field's odd sites, as a field on the even sites.
-inline Field odd_half_as_even(const Field& field) {
-  FieldOptions options = field.options();
-  options.sites = Sites::even;
-  return SpinorField<double>::wrap(field.geometry(), options,
-                                   SpinorField<double>(field.subset(Sites::odd)).values());
-}
-
 inline std::shared_ptr<const SolverData> make_solver(const ExecutionSpace& exec,
                                                      const ConstGaugeField& gauge,
                                                      const DiracParameters& parameters,
@@ -66,32 +61,9 @@ inline std::shared_ptr<const SolverData> make_solver(const ExecutionSpace& exec,
   const DiracOperator exact = operator_in(Precision::float64);
   const DiracOperator sloppy =
       options.precision == Precision::float64 ? exact : operator_in(options.precision);
-  const char* label = "tercet::lattice::solver";
-  const auto vector = [&] { return sloppy.make_field(exec, label, Sites::even); };
-  const auto data =
-      std::make_shared<SolverData>(SolverData{options,
-                                              exact,
-                                              sloppy,
-                                              exact.make_field(exec, label),
-                                              exact.make_field(exec, label),
-                                              exact.make_field(exec, label),
-                                              exact.make_field(exec, label, Sites::even),
-                                              {},
-                                              vector(),
-                                              {vector(), vector()},
-                                              SliceWorkspace(exec, gauge.partition())});
-  FieldOptions even = data->shadow.options();
-  even.vector_width.reset();
-  const auto add_method = [&](const Field& lender) {
-    data->methods.push_back({odd_half_as_even(lender),
-                             Field(exec, label, gauge.geometry(),
-                                   std::min(options.precision, Precision::float32), 4, even),
-                             vector(), vector()});
-  };
-  add_method(data->product);
-  if (options.method == Method::automatic) {
-    add_method(data->solution);
-  }
+  auto data = std::make_shared<const SolverData>(
+      SolverData{options, exact, sloppy, make_source_fields(exec, exact, sloppy, options.method),
+                 SourceSums(exec, gauge.partition()), SliceWorkspace(exec, gauge.partition())});
   exec.fence("tercet::lattice::Solver");
   return data;
 }
@@ -129,25 +101,68 @@ private:
   bool& solving_;
 };
 
-inline SolveResult run_solver(const ExecutionSpace& exec, const SolverData& data,
-                              const ConstField& b, const Field& x) {
-  require_same_shape("the solver's fields", data.source, "b", b);
-  require_same_shape("the solver's fields", data.source, "x", x);
+/// Stores a source's solution, multiplied by 2^exponent.
+inline void write_solution(const ExecutionSpace& exec, const SolverData& data,
+                           const SourceFields& fields, const SliceSolution& solution, int exponent,
+                           const Field& x) {
+  if (solution.result.converged && data.options.by_slice) {
+    require_in_range(solution.sizes, exponent, x.precision());
+  }
+  combine(exec, {{std::ldexp(1.0, exponent), fields.solution}}, fields.solution);
+  convert(exec, fields.solution, x);
+}
+
+inline std::vector<SolveResult> run_solver(const ExecutionSpace& exec, const SolverData& data,
+                                           const ConstFieldBatch& b, const FieldBatch& x,
+                                           OnFailure on_failure) {
+  require_same_shape("the solver's fields", data.fields.source, "b", b[0]);
+  require_same_shape("the solver's fields", data.fields.source, "x", x[0]);
   const Solving solving(data);
-  convert(exec, b, data.source);
-  const std::optional<int> exponent = normalise(exec, data.exact.partition(), data.source);
-  if (!exponent) {
-    combine(exec, {}, x);
-    return {.converged = true};
+  const BatchFields batch(exec, data, b.size());
+  std::vector<SolveResult> results;
+  for (int first = 0; first < b.size(); first += batch.size()) {
+    const int count = std::min(batch.size(), b.size() - first);
+    std::vector<std::optional<int>> exponents;
+    std::vector<const SourceFields*> not_zero;
+    for (int j = 0; j < count; ++j) {
+      convert(exec, b[first + j], batch[j].source);
+      if (exponents.emplace_back(normalise(exec, data.exact.partition(), batch[j].source))) {
+        not_zero.push_back(&batch[j]);
+      }
+    }
+    const std::vector<SliceSolution> solutions = solve_by_slices(exec, data, not_zero);
+    auto solution = solutions.begin();
+    for (int j = 0; j < count; ++j) {
+      if (const std::optional<int> exponent = exponents[j]) {
+        write_solution(exec, data, batch[j], *solution, *exponent, x[first + j]);
+        results.push_back((solution++)->result);
+      } else {
+        combine(exec, {}, x[first + j]);
+        results.push_back({.converged = true});
+      }
+      if (!results.back().converged && on_failure == OnFailure::stop) {
+        break;
+      }
+    }
+    if (!results.back().converged && on_failure == OnFailure::stop) {
+      break;
+    }
   }
-  SolveResult result;
-  const std::vector<double> sizes = solve_by_slices(exec, data, result);
-  if (result.converged && data.options.by_slice) {
-    require_in_range(sizes, *exponent, x.precision());
-  }
-  combine(exec, {{std::ldexp(1.0, *exponent), data.solution}}, data.solution);
-  convert(exec, data.solution, x);
-  return result;
+  exec.fence("tercet::lattice::solve");
+  return results;
+}
+
+std::vector<SolveResult> solve_sources(const ExecutionSpace& exec, const Solver& solver,
+                                       const ConstFieldBatch& b, const FieldBatch& x,
+                                       OnFailure on_failure) {
+  const Kokkos::Profiling::ScopedRegion region("tercet::lattice::solve");
+  const SolverData& data = detail::state_of(solver);
+  const WorkspaceLock lock(exec, *detail::state_of(data.exact).mutex);
+  std::vector<SolveResult> results;
+  data.exact.partition().ranks().together(
+      [&] { results = run_solver(exec, data, b, x, on_failure); });
+  lock.release();
+  return results;
 }
 
 } // namespace detail
@@ -169,13 +184,15 @@ const DiracOperator& Solver::dirac_operator() const {
 
 SolveResult solve(const ExecutionSpace& exec, const Solver& solver, const ConstField& b,
                   const Field& x) {
-  const Kokkos::Profiling::ScopedRegion region("tercet::lattice::solve");
-  const detail::SolverData& data = detail::state_of(solver);
-  const detail::WorkspaceLock lock(exec, *detail::state_of(data.exact).mutex);
-  SolveResult result;
-  data.exact.partition().ranks().together([&] { result = detail::run_solver(exec, data, b, x); });
-  lock.fence(exec, "tercet::lattice::solve");
-  return result;
+  return detail::solve_sources(exec, solver, ConstFieldBatch(std::vector{b}),
+                               FieldBatch(std::vector{x}), detail::OnFailure::go_on)
+      .front();
+}
+
+std::vector<SolveResult> solve(const ExecutionSpace& exec, const Solver& solver,
+                               const ConstFieldBatch& b, const FieldBatch& x) {
+  detail::require_apart("x", x, "b", b, true);
+  return detail::solve_sources(exec, solver, b, x, detail::OnFailure::go_on);
 }
 
 } // namespace tercet::lattice

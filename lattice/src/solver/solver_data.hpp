@@ -3,34 +3,20 @@
 #include <tercet/lattice/solver.hpp>
 
 #include "field/slice_workspace.hpp"
+#include "solver/source_fields.hpp"
+#include "solver/source_sums.hpp"
 
 #include <vector>
 
 namespace tercet::lattice::detail {
-
-/// What one method keeps from one iteration to the next, on the even sites.
-struct KrylovFields {
-  Field x;          // in double
-  Field correction; // since the last update of x; at least in float
-  Field r;          // the residual, in the iteration's precision
-  Field p;          // the search direction, likewise
-};
 
 /// The workspace is guarded by the mutex of `exact`, whose own workspace a solve uses too.
 struct SolverData {
   SolverOptions options;
   DiracOperator exact;  // in double
   DiracOperator sloppy; // in the iteration's precision
-  // In double, on all sites. Their odd halves are idle during the iteration, so those of
-  // `solution` and `product` then hold the methods' x.
-  Field source;
-  Field solution;
-  Field product;
-  // On the even sites.
-  Field even_source;
-  std::vector<KrylovFields> methods; // one, or for Method::automatic BiCGStab's and then CG's
-  Field shadow;                      // BiCGStab's
-  Field scratch[2];                  // used within one iteration of either method
+  SourceFields fields;  // of the first source of a batch
+  SourceSums sums;
   SliceWorkspace slices;
   mutable bool solving = false;
 };
@@ -48,19 +34,40 @@ struct Goal {
   double report_factor; // turns that norm into the residual for `on_iteration`
 };
 
-/// The end of such a solve. `x` lies in the solver's workspace.
+/// The end of such a solve. `x` lies in the source's workspace.
 struct EvenSolution {
   Field x;
   bool reached;
 };
 
-/// Iterates on S x = even_source from zero, until the residual meets the goal, stops falling, or
-/// has used up the iterations.
-EvenSolution iterate(const ExecutionSpace& exec, const SolverData& data, const Goal& goal,
-                     Progress& progress);
+/// One source's equation S x = even_source.
+struct EvenSystem {
+  const SourceFields& fields;
+  Goal goal;
+  Progress& progress;
+};
 
-/// Solves M solution = source, and fills in all of the result. Returns the solution's slice sizes.
-std::vector<double> solve_by_slices(const ExecutionSpace& exec, const SolverData& data,
-                                    SolveResult& result);
+/// Iterates on each from zero, until its residual meets its goal, stops falling, or has used up the
+/// iterations.
+std::vector<EvenSolution> iterate(const ExecutionSpace& exec, const SolverData& data,
+                                  const std::vector<EvenSystem>& systems);
+
+/// How the solve of one source ended.
+struct SliceSolution {
+  SolveResult result;
+  std::vector<double> sizes; // of the solution's slices
+};
+
+/// Solves M solution = source for each.
+std::vector<SliceSolution> solve_by_slices(const ExecutionSpace& exec, const SolverData& data,
+                                           const std::vector<const SourceFields*>& sources);
+
+/// Whether the sources after one that does not converge are solved and written too.
+enum class OnFailure { go_on, stop };
+
+/// What every `solve` calls.
+std::vector<SolveResult> solve_sources(const ExecutionSpace& exec, const Solver& solver,
+                                       const ConstFieldBatch& b, const FieldBatch& x,
+                                       OnFailure on_failure);
 
 } // namespace tercet::lattice::detail

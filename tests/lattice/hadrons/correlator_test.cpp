@@ -1,5 +1,7 @@
 #include "lattice/fixtures.hpp"
 
+#include <numeric>
+
 namespace tercet::lattice::test {
 namespace {
 
@@ -214,25 +216,62 @@ TEST_CASE("meson fields equal the projection of each pair") {
   }
 }
 
-TEST_CASE("meson fields of several tiles and pieces are the plain sums") {
-  const Geometry geometry{6, 4, 4, 2};
-  std::vector<Field> vectors;
-  vectors.reserve(9);
-  for (int i = 0; i < 9; ++i) {
-    vectors.push_back(random_field(geometry, i));
+TEST_CASE("meson fields of several groups and pieces are the plain sums, by either product") {
+  // One case has more vectors than a group, and the other a plane of several pieces.
+  for (const auto& [shape, count] :
+       {std::pair(Geometry{6, 2, 2, 4}, 26), std::pair(Geometry{18, 60, 2, 2}, 3)}) {
+    const Geometry geometry = shape;
+    const int spins = count == 26 ? 4 : 1;
+    std::vector<Field> vectors;
+    std::vector<Numbers> numbers;
+    for (int i = 0; i < count; ++i) {
+      numbers.push_back(random_numbers(3 * spins * geometry.volume(), i));
+      vectors.push_back(field_of(geometry, numbers.back(),
+                                 i == count - 1 ? Precision::float32 : Precision::float64));
+    }
+    const int right = count - 1;
+    const Index length = 3 * spins * geometry.slice_volume();
+    Numbers expected;
+    for (int k = 0; k < count * right * geometry.t; ++k) {
+      const Index first = k / right / count * length;
+      expected.push_back(
+          reference::dot(std::span(numbers[k / right % count]).subspan(first, length),
+                         std::span(numbers[1 + k % right]).subspan(first, length)));
+    }
+    for (const bool by_blas : {false, true}) {
+      CAPTURE(geometry, by_blas);
+      const MesonFieldPlan products({}, Plan({}, geometry), {count, right, spins, by_blas});
+      const MesonFieldView out("out", right, count, geometry.t, 1);
+      meson_fields({}, products, vectors, std::span(vectors).last(right), out);
+      Numbers all = numbers_of(out);
+      CHECK(relative_error(all, expected) <= sum_error);
+
+      std::fill_n(all.begin(), count * right, 0);
+      std::vector<int> slices(geometry.t - 1);
+      std::iota(slices.rbegin(), slices.rend(), 1);
+      meson_fields({}, products, vectors, std::span(vectors).last(right), out, 0, slices);
+      CHECK(numbers_of(out) == all);
+      CHECK_THROWS_WITH(
+          meson_fields({}, products, vectors, std::span(vectors).last(right), out, 0, {geometry.t}),
+          ContainsSubstring("slices: expected 0 to"));
+    }
   }
-  const MesonFieldPlan products({}, Plan({}, geometry), {.left = 9, .right = 6});
-  const MesonFieldView out("out", 6, 9, geometry.t, 1);
-  meson_fields({}, products, vectors, std::span(vectors).last(6), out);
-  Numbers expected;
-  const Index length = 12 * geometry.slice_volume();
-  for (int i = 0; i < 54 * geometry.t; ++i) {
-    const Numbers x = numbers_of(vectors[i / 6 % 9]);
-    const Numbers y = numbers_of(vectors[3 + i % 6]);
-    expected.push_back(reference::dot(std::span(x).subspan(i / 54 * length, length),
-                                      std::span(y).subspan(i / 54 * length, length)));
+}
+
+TEST_CASE("sums without a phase in x or y are those of the reference") {
+  const PlanOptions options{{{}, {0, 0, 1, -1}}, {1, 0, 1, 1}, Along::z};
+  for (int k = 0; k < 4; ++k) {
+    const Geometry geometry = k == 0 ? Geometry{18, 60, 2, 2} : geometries[k];
+    const Field x = random_field(geometry, 1, precisions[k]);
+    const Field y = random_field(geometry, 2, precisions[k == 3 ? 0 : k]);
+    Numbers sites(16 * geometry.volume());
+    reference::contract(geometry, numbers_of(x), numbers_of(y), sites);
+    const Plan plan({}, geometry, options);
+    const CorrelatorView out = correlator_for(plan);
+    project({}, plan, x, y, out);
+    CHECK(relative_error(numbers_of(out), reference::project(geometry, options, sites)) <=
+          sum_error);
   }
-  CHECK(relative_error(numbers_of(out), expected) <= sum_error);
 }
 
 TEST_CASE("sums over slices refuse bad arguments") {

@@ -64,6 +64,8 @@ public:
                  field.bytes().size() / sizeof(Vector)),
         blocks_(detail::state_of(field)) {
     field.require_type(precision_of<Stored>, Spins);
+    require(field.options().layout != Layout::tiled,
+            "field: expected a layout in QUDA's order, got tiled");
     require(field.vector_width() == Width, "field: expected the accessor's vector width, ", Width,
             ", got ", field.vector_width());
   }

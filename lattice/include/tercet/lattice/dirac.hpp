@@ -9,7 +9,7 @@
 ///
 /// F is (Q - Q^+) / 8 for the sum Q of the four plaquettes at r.
 
-#include <tercet/lattice/field.hpp>
+#include <tercet/lattice/batch.hpp>
 #include <tercet/lattice/gauge.hpp>
 
 #include <array>
@@ -93,6 +93,10 @@ public:
   Field make_field(const ExecutionSpace& exec, const std::string& label,
                    Sites sites = Sites::all) const;
 
+  /// Allocates `count` such fields in Layout::tiled, in which the operator is fastest.
+  FieldBatch make_batch(const ExecutionSpace& exec, const std::string& label, int count,
+                        Sites sites = Sites::all) const;
+
 private:
   friend detail::Access;
   std::shared_ptr<const detail::DiracData> state_;
@@ -100,9 +104,9 @@ private:
 
 /// @name Applying the operator
 /// Fields have four spins, the DeGrand-Rossi basis, and the operator's precision with its default
-/// vector width, as DiracOperator::make_field gives them. `out` shares no memory with an input. A
-/// call throws an Error otherwise. It allocates nothing, and only enqueues unless it spans several
-/// ranks.
+/// vector width or in Layout::tiled, as DiracOperator::make_field and make_batch give them. `out`
+/// shares no memory with an input. A call throws an Error otherwise. It allocates nothing, and only
+/// enqueues unless it spans several ranks.
 /// @{
 
 /// out = M in, on all sites.
@@ -124,6 +128,25 @@ void even_source(const ExecutionSpace& exec, const DiracOperator& op, const Cons
 /// x_o = A_oo^-1 (b_o + D_oe x_e), which completes the solution x of M x = b.
 void complete_solution(const ExecutionSpace& exec, const DiracOperator& op, const ConstField& b,
                        const Field& x);
+
+/// @}
+
+/// @name Applying the operator to a batch
+/// Each field gets the bits that it would get alone, while links and clover terms are read once for
+/// twelve fields. Across ranks, the first call with more fields than before enlarges the buffers.
+/// @{
+
+/// `apply` for each field.
+void apply(const ExecutionSpace& exec, const DiracOperator& op, const ConstFieldBatch& in,
+           const FieldBatch& out, Dagger dagger = Dagger::no);
+
+/// `hop` for each field.
+void hop(const ExecutionSpace& exec, const DiracOperator& op, const ConstFieldBatch& in,
+         const FieldBatch& out, Dagger dagger = Dagger::no);
+
+/// `apply_even_odd` for each field. It overwrites `workspace`, as many fields on the odd sites.
+void apply_even_odd(const ExecutionSpace& exec, const DiracOperator& op, const ConstFieldBatch& in,
+                    const FieldBatch& out, const FieldBatch& workspace, Dagger dagger = Dagger::no);
 
 /// @}
 

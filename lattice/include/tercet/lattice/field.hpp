@@ -14,9 +14,12 @@ namespace tercet::lattice {
 
 /// Where the odd block and the norms of a field lie.
 enum class Layout {
-  packed,   ///< No gap between the blocks. The norms m are in an array of their own.
-  quda_0_9, ///< The same, with each block of either array rounded up to 1024 bytes.
-  quda_2024 ///< Each parity has its numbers, then its norms m / Q, rounded up to 128 bytes.
+  packed,    ///< No gap between the blocks. The norms m are in an array of their own.
+  quda_0_9,  ///< The same, with each block of either array rounded up to 1024 bytes.
+  quda_2024, ///< Each parity has its numbers, then its norms m / Q, rounded up to 128 bytes.
+  /// In the order in which this processor's operator is fastest, which is not QUDA's on a CPU. It
+  /// takes no vector width, and no SpinorAccessor.
+  tiled
 };
 
 /// The choices made when a field is created or wrapped.
@@ -33,8 +36,8 @@ struct FieldOptions {
 /// A read-only field: four spins or one, times three colours, of complex numbers at each site, in
 /// any precision. Calls take it for their inputs, and a Field converts to it.
 ///
-/// Like a View, a field is a handle: copies share their data. The layout is QUDA's native order.
-/// Real k = 2 * (3 * spin + colour) + (0 re, 1 im) of a site is at
+/// Like a View, a field is a handle: copies share their data. Any layout but Layout::tiled is
+/// QUDA's native order. Real k = 2 * (3 * spin + colour) + (0 re, 1 im) of a site is then at
 /// `((k / N) * stride() + cb) * N + k % N` in the block of its parity, with N = vector_width().
 class ConstField {
 public:

@@ -23,11 +23,15 @@ struct SolverOptions {
   int max_iterations = 20000; ///< Of a whole solve. Each applies the even-odd operator twice.
   /// By default, each precision takes two rows if the links are close enough to SU(3).
   std::optional<LinkForm> links = std::nullopt;
-  /// If set, called after each iteration with its number and the estimate of the residual.
+  /// If set, called after each iteration of each source, with its number and the estimate of the
+  /// residual.
   std::function<void(int iteration, double residual)> on_iteration{};
   /// Whether each time slice of x must also be right relative to its own size, to `slice_aim`.
   /// Without it, the slices below about `residual` times the source can be wrong altogether.
   bool by_slice = true;
+  /// The most sources that iterate together, from 1 to 12. By default, as many as pay and as fit in
+  /// half of the free memory. It changes no bit of a solution.
+  std::optional<int> batch_size = std::nullopt;
 };
 
 /// The aim for SolveResult::slice_residual: `residual` to the power 0.6, so 6e-8 by default.
@@ -75,5 +79,12 @@ private:
 ///   slice that double or the storage of x cannot hold.
 [[nodiscard]] SolveResult solve(const ExecutionSpace& exec, const Solver& solver,
                                 const ConstField& b, const Field& x);
+
+/// Solves for several sources at once. Each converges by itself, and gets the bits that it would
+/// get alone. The workspace of all but one is allocated for the time of the call.
+/// @param b,x Have as many fields. They may be the same.
+/// @return A result for each source.
+[[nodiscard]] std::vector<SolveResult> solve(const ExecutionSpace& exec, const Solver& solver,
+                                             const ConstFieldBatch& b, const FieldBatch& x);
 
 } // namespace tercet::lattice

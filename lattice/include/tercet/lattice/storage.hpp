@@ -55,7 +55,7 @@ KOKKOS_INLINE_FUNCTION constexpr int bytes_per_real(Precision precision) {
 }
 
 /// At most 16 bytes, the widest load of a GPU thread. The six reals of one spin go in pairs.
-constexpr int default_vector_width(std::size_t bytes_per_real, int spins) {
+KOKKOS_INLINE_FUNCTION constexpr int default_vector_width(std::size_t bytes_per_real, int spins) {
   return spins == 1 || bytes_per_real == 8 ? 2 : bytes_per_real == 4 ? 4 : 8;
 }
 

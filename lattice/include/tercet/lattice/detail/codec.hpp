@@ -8,6 +8,9 @@
 // side by side. So neighbouring threads of a GPU load neighbouring vectors. A CPU loads the vectors
 // of N sites at once, and transposes them so that each register holds one real of all N. Fixed
 // point stores integers, and for each site the largest magnitude as a float.
+//
+// The width 1 stands for a CPU's Layout::tiled. There a tile of sites keeps all its numbers
+// together, with the same real of each site side by side, so nothing needs transposing.
 
 #include <tercet/core/detail/arch/conversions.hpp>
 #include <tercet/core/detail/arch/memory.hpp>
@@ -22,6 +25,21 @@ namespace tercet::lattice::detail {
 template <class Storage, int Width>
 struct alignas(Width * sizeof(Storage) < 16 ? Width * sizeof(Storage) : 16) Vector {
   Storage numbers[Width];
+};
+
+/// The sites of a tile in Layout::tiled.
+inline constexpr int field_tile = lane_count<float>;
+
+/// Where the first vector of a site with Size reals is, and the distance to its next.
+template <int Width, int Size>
+struct SiteVectors {
+  Index first;
+  Index stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION SiteVectors(const Blocks& blocks, int parity, Index cb)
+      : first(parity * blocks.odd_vectors + cb +
+              (Width == 1 ? (cb & -field_tile) * (Size - 1) : 0)),
+        stride(Width == 1 ? field_tile : blocks.stride) {}
 };
 
 /// A Vector of fixed point, read as 32-bit words.
@@ -45,10 +63,10 @@ template <class Storage, class Real>
 using Shuffled = std::conditional_t<sizeof(Storage) == 8, Real, float>;
 
 /// How far ahead a CPU fetches each stream of a field: it has more than the hardware follows. With
-/// a stride of one pack, they are a single stream.
+/// tiles or a stride of one pack, they are a single stream.
 template <int N>
 KOKKOS_FORCEINLINE_FUNCTION std::size_t prefetch_distance(const Blocks& blocks) {
-  return blocks.stride == N ? 4096 : 512;
+  return blocks.stride == N || blocks.width == 1 ? 4096 : 512;
 }
 
 /// How a load or store is made.
@@ -145,8 +163,7 @@ KOKKOS_FORCEINLINE_FUNCTION void load_sites(const Vectors& vectors, const Blocks
     }
     step = step_of<Storage>(load_converted<float, N>(norms), blocks.norm_is_step);
   }
-  const Index first = parity * blocks.odd_vectors + cb;
-  const Index stride = blocks.stride;
+  const auto [first, stride] = SiteVectors<Width, Size>(blocks, parity, cb);
   for (int v = 0; v < Size / Width; ++v) {
     Lanes<Narrow, N> packs[Width];
     if constexpr (constexpr int count = per_word<Storage, Width>;
@@ -228,8 +245,7 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vectors(const Blocks& blocks, int parity,
                                                [[maybe_unused]] bool non_temporal) {
   // Offsets count vectors: nvcc splits a store whose address is counted in single numbers.
   auto* vectors = reinterpret_cast<Vector<Storage, Width>*>(blocks.values);
-  const Index first = parity * blocks.odd_vectors + cb;
-  const Index stride = blocks.stride;
+  const auto [first, stride] = SiteVectors<Width, Size>(blocks, parity, cb);
   for (int v = 0; v < Size / Width; ++v) {
     Lanes<Narrow, N> packs[Width];
     TERCET_UNROLL

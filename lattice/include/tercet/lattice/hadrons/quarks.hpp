@@ -25,7 +25,7 @@ struct QuarkSource {
 void make_sources(const ExecutionSpace& exec, const ConstGaugeField& gauge,
                   const QuarkSource& source, const Propagator& quark);
 
-/// Solves M x = b column by column, up to the first that does not converge. Fences `exec`.
+/// Solves M x = b in batches of columns, up to the first that does not converge. Fences `exec`.
 /// @param b,x Have the same basis, and may be the same propagator.
 /// @return A result for each column that was tried, so all converged if the last did.
 /// @throws Error as the solve of one field does, or if the bases differ.
