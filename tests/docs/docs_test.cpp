@@ -101,6 +101,9 @@ TEST_CASE("spectrum.md") {
   const int colour = 2;
 #include "spectrum_1.inc"
   CHECK(result.converged);
+#include "spectrum_2.inc"
+  CHECK(results.at(7).converged);
+  CHECK(lattice::norm_squared(exec, b[7]) == Approx(12 * geometry.volume()));
 }
 
 TEST_CASE("hadrons.md") {

@@ -14,6 +14,23 @@ using lattice::Field;
 using lattice::Geometry;
 using lattice::Precision;
 
+using Timer = std::function<double(const std::function<void()>&)>;
+
+double in_a_row(const std::function<void()>& work) {
+  return seconds_per_call(work);
+}
+
+/// For work that waits by itself: the best of 20 single calls, on the slowest rank.
+double with_its_wait(const std::function<void()>& work) {
+  double best = seconds_of(work);
+  for (int call = 0; call < 20; ++call) {
+    const Kokkos::Timer timer;
+    work();
+    best = std::min(best, timer.seconds());
+  }
+  return ranks().max(best);
+}
+
 // Times the kernels of one storage type. Bytes count each input and output once.
 class StorageBench {
 public:
@@ -22,6 +39,20 @@ public:
       : partition_(partition), g_(partition.local()), storage_(storage), only_(std::move(only)),
         precision_(precision_named(storage)), rows_(rows), spinor_bytes_(spinor_bytes(precision_)),
         numbers_(room_for(exec_, g_, 12)) {}
+
+  /// Runs a group of rows, unless none is wanted. It learns their names on the smallest lattice,
+  /// since drawing large fields takes longer than most rows.
+  static void run(void (StorageBench::*group)(), const lattice::Partition& partition,
+                  const std::string& storage, const std::string& only,
+                  std::vector<BenchRow>& rows) {
+    std::vector<BenchRow> wanted;
+    StorageBench listing(lattice::Partition({2, 2, 2, 2}), storage, only, wanted);
+    listing.only_lists_ = true;
+    (listing.*group)();
+    if (!wanted.empty()) {
+      (StorageBench(partition, storage, only, rows).*group)();
+    }
+  }
 
   void time_fields() {
     const Field x = random_field(1);
@@ -46,12 +77,17 @@ public:
     const lattice::Plan plan(exec_, partition_, {lattice::momenta_up_to(4)});
     const auto out = allocate<Complex***>(exec_, "tercet::cli::mesons", 16, plan.slice_count(), 33);
     const lattice::CorrelatorView one(out.data(), 1, plan.slice_count(), 33);
-    time("16 mesons x 33 momenta", "", 24 * spinor_bytes_,
-         [&] { lattice::mesons(exec_, plan, a, s, out); });
-    time("nucleon x 33 momenta", "", 12 * spinor_bytes_,
-         [&] { lattice::nucleon(exec_, plan, s, one); });
-    time("16 currents x 33 momenta", "", 24 * spinor_bytes_,
-         [&] { lattice::three_point(exec_, plan, a, s, out); });
+    // A complex product and sum has 8 flops. Each number is also summed with five waves along x.
+    constexpr double projection = 8 * 5;
+    time(
+        "16 mesons x 33 momenta", "", 24 * spinor_bytes_,
+        [&] { lattice::mesons(exec_, plan, a, s, out); }, 8 * 576 + 16 * projection);
+    time(
+        "nucleon x 33 momenta", "", 12 * spinor_bytes_,
+        [&] { lattice::nucleon(exec_, plan, s, one); }, 8 * 9 * 102 + projection);
+    time(
+        "16 currents x 33 momenta", "", 24 * spinor_bytes_,
+        [&] { lattice::three_point(exec_, plan, a, s, out); }, 8 * 576 + 16 * projection);
     std::vector<lattice::BaryonState> states;
     for (const lattice::Parity parity : {lattice::Parity::positive, lattice::Parity::negative}) {
       for (const int twice_spin : {3, 1, -1, -3}) {
@@ -62,16 +98,20 @@ public:
       }
     }
     const lattice::CorrelatorView twelve(out.data(), 12, plan.slice_count(), 33);
-    time("12 uud baryons x 33 momenta", "", 24 * spinor_bytes_, [&] {
-      lattice::baryons(exec_, plan, {a, s}, states, twelve);
-    });
+    time(
+        "12 uud baryons x 33 momenta", "", 24 * spinor_bytes_,
+        [&] {
+          lattice::baryons(exec_, plan, {a, s}, states, twelve);
+        },
+        8 * 1368 + 16 * projection);
     if (precision_ == Precision::float64) {
       const lattice::MesonFieldPlan products(exec_, lattice::Plan(exec_, partition_), {24, 24});
       const auto fields =
           allocate<Complex****>(exec_, "tercet::cli::fields", 24, 24, plan.slice_count(), 1);
       time(
           "24 x 24 meson fields", "", 24 * spinor_bytes_,
-          [&] { lattice::meson_fields(exec_, products, columns, columns, fields); }, 96 * 24 * 24);
+          [&] { lattice::meson_fields(exec_, products, columns, columns, fields); }, 96 * 24 * 24,
+          [](const auto& work) { return best_seconds(work, 3); });
     }
   }
 
@@ -81,19 +121,23 @@ private:
   }
 
   void time(const std::string& kernel, const std::string& form, double bytes_per_site,
-            const std::function<void()>& work, double flops_per_site = 0) {
+            const std::function<void()>& work, double flops_per_site = 0,
+            const Timer& timer = in_a_row) {
     const std::string name = "lattice " + kernel + " " + storage_ + form;
     if (name.find(only_) == std::string::npos) {
       return;
     }
+    if (only_lists_) {
+      rows_.push_back({name, ""});
+      return;
+    }
     progress(name);
     const auto sites = static_cast<double>(partition_.whole().volume());
-    rows_.push_back(
-        {.name = name,
-         .size = size_text(partition_.whole()),
-         .seconds = flops_per_site == 0 ? seconds_per_call(work) : best_seconds(work, 1),
-         .bytes = bytes_per_site * sites,
-         .flops = flops_per_site * sites});
+    rows_.push_back({.name = name,
+                     .size = size_text(partition_.whole()),
+                     .seconds = timer(work),
+                     .bytes = bytes_per_site * sites,
+                     .flops = flops_per_site * sites});
   }
 
   template <class Real>
@@ -111,7 +155,9 @@ private:
     });
     const lattice::Plan plan(exec_, partition_);
     const auto sums = allocate<Complex***>(exec_, "tercet::cli::sums", 16, plan.slice_count(), 1);
-    time("project", "", 2 * spinor_bytes_, [&] { lattice::project(exec_, plan, x, y, sums); });
+    time(
+        "project", "", 2 * spinor_bytes_, [&] { lattice::project(exec_, plan, x, y, sums); },
+        8 * 48);
   }
 
   void time_copies(const Field& x) {
@@ -126,13 +172,15 @@ private:
   }
 
   void time_blas(const Field& x, const Field& y) {
-    time("norm", "", spinor_bytes_, [&] { partition_.sum(lattice::norm_squared(exec_, x)); });
-    time("dot", "", 2 * spinor_bytes_, [&] { partition_.sum(lattice::dot(exec_, x, y)); });
-    time("dot and norm", "", 2 * spinor_bytes_,
-         [&] { partition_.sum(lattice::dot_and_norm(exec_, x, y)); });
+    const auto time_sum = [&](const char* kernel, int passes, const std::function<void()>& work) {
+      time(kernel, "", passes * spinor_bytes_, work, 0, with_its_wait);
+    };
+    time_sum("norm", 1, [&] { partition_.sum(lattice::norm_squared(exec_, x)); });
+    time_sum("dot", 2, [&] { partition_.sum(lattice::dot(exec_, x, y)); });
+    time_sum("dot and norm", 2, [&] { partition_.sum(lattice::dot_and_norm(exec_, x, y)); });
     time("axpy", "", 3 * spinor_bytes_, [&] { lattice::axpy(exec_, 0.1, x, y); });
     time("axpby", "", 3 * spinor_bytes_, [&] { lattice::axpby(exec_, 0.1, x, 0.9, y); });
-    time("caxpy and norm", "", 3 * spinor_bytes_, [&] {
+    time_sum("caxpy and norm", 3, [&] {
       partition_.sum(lattice::combine_and_norm(exec_, {{1, y}, {{0.1, 0.2}, x}}, y));
     });
     if (detail::has_device) {
@@ -160,6 +208,7 @@ private:
   std::vector<BenchRow>& rows_;
   double spinor_bytes_;
   View<Complex*> numbers_;
+  bool only_lists_ = false;
 };
 
 struct BenchArguments {
@@ -186,10 +235,12 @@ std::vector<BenchRow> bench(const BenchArguments& args) {
   }
   std::vector<BenchRow> rows;
   for (const std::string& storage : storage_names()) {
-    StorageBench(partition_of(fields, args.grid), storage, args.only, rows).time_fields();
+    StorageBench::run(&StorageBench::time_fields, partition_of(fields, args.grid), storage,
+                      args.only, rows);
   }
   for (const char* storage : {"double", "float"}) {
-    StorageBench(partition_of(hadrons, args.grid), storage, args.only, rows).time_hadrons();
+    StorageBench::run(&StorageBench::time_hadrons, partition_of(hadrons, args.grid), storage,
+                      args.only, rows);
   }
   std::ranges::move(solver_bench(partition_of(hadrons, args.grid), args.only),
                     std::back_inserter(rows));

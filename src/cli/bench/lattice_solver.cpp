@@ -51,11 +51,54 @@ public:
     }
   }
 
+  /// The time of a whole batch, with two rows. Each link passes once for all sources.
+  void time_batch(const std::string& storage, int sources) {
+    const std::string name =
+        "lattice hop " + storage +
+        (sources == 1 ? ", 1 tiled source" : ", " + std::to_string(sources) + " sources");
+    // On a GPU, one tiled source is the row with two rows.
+    if ((detail::has_device && sources == 1) || !wants(name)) {
+      return;
+    }
+    const lattice::Precision precision = precision_named(storage);
+    const lattice::DiracOperator op(exec_, gauge(), lattice::chroma_parameters(0), precision,
+                                    lattice::LinkForm::two_rows);
+    const lattice::FieldBatch in =
+        op.make_batch(exec_, "tercet::cli::in", sources, lattice::Sites::even);
+    const lattice::FieldBatch out =
+        op.make_batch(exec_, "tercet::cli::out", sources, lattice::Sites::odd);
+    for (int j = 0; j < sources; ++j) {
+      fill_with_noise(exec_, partition_, j, in[j]);
+    }
+    const double bytes =
+        2 * sources * spinor_bytes(precision) + 8 * 12 * lattice::detail::bytes_per_real(precision);
+    rows.push_back({name, size_text(g_), seconds_per_call([&] { hop(exec_, op, in, out); }),
+                    bytes * static_cast<double>(g_.half_volume())});
+  }
+
+  /// Twelve point sources with the default solver, in its default batches or else in turn.
+  void time_propagator(const std::string& storage, bool in_turn) {
+    const std::string name = "lattice propagator " + storage + (in_turn ? ", solves in turn" : "");
+    if (!wants_solves(name) || (in_turn && only_.empty())) {
+      return;
+    }
+    const lattice::GaugeField links = gauge();
+    const lattice::Solver solver(exec_, links, lattice::chroma_parameters(light_mass),
+                                 {.precision = precision_named(storage),
+                                  .max_iterations = iteration_limit,
+                                  .batch_size = in_turn ? std::optional(1) : std::nullopt});
+    const lattice::Propagator quark(exec_, "tercet::cli::quark", partition_.local(),
+                                    lattice::Precision::float64, lattice::Basis::degrand_rossi);
+    make_sources(exec_, links, {}, quark);
+    std::vector<lattice::SolveResult> results;
+    const double seconds = seconds_of([&] { results = solve(exec_, solver, quark, quark); });
+    add_solves(name, results, seconds);
+  }
+
   void time_solve(const std::string& storage, lattice::Method method) {
     const std::string name = std::string("lattice solve, ") +
                              (method == lattice::Method::cg ? "CG " : "BiCGStab ") + storage;
-    // A CPU would take minutes, so there the solves must be asked for.
-    if (!wants(name) || (!detail::has_device && only_.empty())) {
+    if (!wants_solves(name)) {
       return;
     }
     const lattice::Solver solver(exec_, gauge(), lattice::chroma_parameters(light_mass),
@@ -66,10 +109,7 @@ public:
     make_source(exec_, partition_, {}, 0, 0, x);
     lattice::SolveResult result;
     const double seconds = seconds_of([&] { result = solve(exec_, solver, x, x); });
-    rows.push_back({name,
-                    size_text(g_) + ", " + std::to_string(result.iterations) + " iterations" +
-                        (result.converged ? "" : ", not converged"),
-                    seconds});
+    add_solves(name, {result}, seconds);
   }
 
   std::vector<BenchRow> rows;
@@ -81,6 +121,23 @@ private:
       progress(name);
     }
     return wanted;
+  }
+
+  /// A CPU would take minutes, so there the solves must be asked for.
+  bool wants_solves(const std::string& name) const {
+    return (detail::has_device || !only_.empty()) && wants(name);
+  }
+
+  void add_solves(const std::string& name, const std::vector<lattice::SolveResult>& results,
+                  double seconds) {
+    int iterations = 0;
+    for (const lattice::SolveResult& result : results) {
+      iterations += result.iterations;
+    }
+    rows.push_back({name,
+                    size_text(g_) + ", " + std::to_string(iterations) + " iterations" +
+                        (results.back().converged ? "" : ", not converged"),
+                    seconds});
   }
 
   lattice::GaugeField gauge() const {
@@ -101,11 +158,17 @@ std::vector<BenchRow> solver_bench(const lattice::Partition& partition, const st
   for (const std::string& storage : storages) {
     bench.time_operator(storage, lattice::LinkForm::full);
     bench.time_operator(storage, lattice::LinkForm::two_rows);
+    bench.time_batch(storage, 1);
+    bench.time_batch(storage, 12);
   }
   for (const lattice::Method method : {lattice::Method::bicgstab, lattice::Method::cg}) {
     for (const std::string& storage : storages) {
       bench.time_solve(storage, method);
     }
+  }
+  for (const std::string& storage : storages) {
+    bench.time_propagator(storage, false);
+    bench.time_propagator(storage, true);
   }
   return bench.rows;
 }

@@ -92,7 +92,7 @@ void Configuration::show_iteration(int iteration, double residual) {
     const auto& sink = spectrum_.sink;
     std::ostringstream text;
     text.precision(2);
-    text << heading_ << "Solve " << solves_ << " of "
+    text << heading_ << "Up to solve " << solves_ << " of "
          << (!sink                                   ? 12
              : sink->hadron == lattice::Hadron::pion ? 24
                                                      : 36)

@@ -251,6 +251,8 @@ std::vector<Option> spectrum_options(SpectrumArguments& args) {
         {"double", "float", "half"}},
        {"--residual", "The aim for |b - M x| / |b|", &spectrum.solver.residual},
        {"--max-iterations", "Of each solve", &spectrum.solver.max_iterations},
+       {"--batch-size", "Sources solved together, 1 to 12; by default as memory allows",
+        &spectrum.solver.batch_size},
        {"--propagator", "Save it in this file: .npy, or else SciDAC", &spectrum.propagator},
        {"--plot", "An SVG of the effective masses, or of the charges", &spectrum.plot},
        {"--results",

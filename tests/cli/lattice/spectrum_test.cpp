@@ -161,6 +161,7 @@ TEST_CASE("lattice spectrum refuses bad arguments") {
       {"--mass 1 --smear-width 2", "--smear-steps"},
       {"--mass 1 --smear-width 6 --smear-steps 20", "--smear-steps: expected at least 54"},
       {"--mass 1 --smear-width 1 --smear-steps 0", "would not smear"},
+      {"--mass 1 --batch-size 13", "expected 1 to 12"},
       {"--mass 1 --residual 0", "residual: expected"}};
   for (const auto& [options, message] : cases) {
     check_bad_input(spectrum_words(gauge, options), message);
