@@ -16,6 +16,15 @@ KOKKOS_FORCEINLINE_FUNCTION T load_relaxed(T& word) {
 #endif
 }
 
+/// The same where only bits that no thread changes will be used, so a cache's old copy serves.
+KOKKOS_FORCEINLINE_FUNCTION std::uint32_t load_unchanged_bits(std::uint32_t& word) {
+#if defined(__CUDA_ARCH__)
+  return __ldca(&word);
+#else
+  return load_relaxed(word);
+#endif
+}
+
 /// Publishes a warp's writes and lowers a counter in device memory. Tells the whole warp whether it
 /// reached 0. CUDA's full fence would also empty the multiprocessor's cache.
 KOKKOS_FORCEINLINE_FUNCTION bool warp_counts_down(int& counter) {

@@ -19,20 +19,30 @@ KOKKOS_FORCEINLINE_FUNCTION V pick_lanes(V a, V b, std::integer_sequence<int, I.
 #endif
 }
 
-/// The same for lanes that are known only at run time, as integers of the same size.
+/// Lane i is lane lanes[i] of a, modulo their number. The lanes are known only at run time, as
+/// integers of the same size.
 template <class V, class Indices>
-KOKKOS_FORCEINLINE_FUNCTION V permute_lanes(V a, V b, Indices lanes) {
+KOKKOS_FORCEINLINE_FUNCTION V permute_lanes(V a, Indices lanes) {
 #if defined(__clang__)
   // Clang finds the instruction that permutes one register.
   constexpr int count = sizeof(V) / sizeof(a[0]);
   const Indices within = lanes & (count - 1);
-  V from_a{};
-  V from_b{};
+  V result{};
   for (int i = 0; i < count; ++i) {
-    from_a[i] = a[within[i]];
-    from_b[i] = b[within[i]];
+    result[i] = a[within[i]];
   }
-  return lanes < count ? from_a : from_b;
+  return result;
+#else
+  return __builtin_shuffle(a, lanes);
+#endif
+}
+
+/// The same from a and b laid end to end.
+template <class V, class Indices>
+KOKKOS_FORCEINLINE_FUNCTION V permute_lanes(V a, V b, Indices lanes) {
+#if defined(__clang__)
+  constexpr int count = sizeof(V) / sizeof(a[0]);
+  return lanes < count ? permute_lanes(a, lanes) : permute_lanes(b, lanes);
 #else
   return __builtin_shuffle(a, b, lanes);
 #endif

@@ -203,6 +203,16 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> sqrt_lanes(Lanes<T> x) {
   return make_lanes<T>([&](int i) { return Kokkos::sqrt(lane_of(x, i)); });
 }
 
+/// The smaller of two numbers that are not NaN, in one instruction.
+template <class V>
+KOKKOS_FORCEINLINE_FUNCTION V min_lanes(V a, V b) {
+  if constexpr (Processor::has_simd) {
+    return a < b ? a : b;
+  } else {
+    return Kokkos::fmin(a, b);
+  }
+}
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION Lanes<T> abs_lanes(Lanes<T> x) {
   return make_lanes<T>([&](int i) { return Kokkos::fabs(lane_of(x, i)); });

@@ -41,38 +41,12 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes<T> rsqrt_lanes(Lanes<T> x) {
   } else {
 #if defined(TERCET_AVX_LANES) && defined(__AVX512F__)
     return refine(refine(_mm512_maskz_rsqrt14_pd(0xff, x)));
+#elif defined(TERCET_AVX_LANES)
+    return 1 / Lanes<T>(_mm256_sqrt_pd(x));
 #else
     return make_lanes<T>([&](int i) { return Kokkos::rsqrt(lane_of(x, i)); });
 #endif
   }
-}
-
-/// Writes the values whose mask is true one after the other, and returns their number. `to` must
-/// have room for all lanes.
-template <class Mask>
-KOKKOS_FORCEINLINE_FUNCTION int append_where(Mask mask, Lanes<std::uint32_t> values,
-                                             std::uint32_t* to) {
-  using Kokkos::Experimental::popcount_builtin;
-#if defined(TERCET_GPU_SCHEDULES)
-  const Warp::Votes votes = Warp::ballot(mask);
-  if (mask) {
-    to[popcount_builtin(votes & ((Warp::Votes{1} << Warp::lane()) - 1))] = values;
-  }
-  return popcount_builtin(votes);
-#elif defined(__AVX512F__)
-  const auto words = std::bit_cast<__m512i>(mask);
-  const __mmask16 votes = _mm512_test_epi32_mask(words, words);
-  _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(votes, std::bit_cast<__m512i>(values)));
-  return popcount_builtin(std::uint32_t{votes});
-#else
-  int count = 0;
-  TERCET_UNROLL
-  for (int lane = 0; lane < lane_count<std::uint32_t>; ++lane) {
-    to[count] = values[lane];
-    count += mask[lane] & 1;
-  }
-  return count;
-#endif
 }
 
 /// A table of look_up must be readable up to a multiple of this many entries.
