@@ -4,7 +4,8 @@
 set(grid_tests collocate_integrate/kernel_test.cpp)
 set(lattice_tests blas/blas_test.cpp contract/contract_test.cpp dirac/batch_test.cpp dirac/dirac_test.cpp
                   field/convert_test.cpp hadrons/baryon_test.cpp hadrons/correlator_test.cpp)
-set(md_sched_tests forces/forces_test.cpp forces/streaming_test.cpp pair_list/cell_test.cpp
+set(md_sched_tests forces/engine_test.cpp forces/forces_test.cpp forces/functor_test.cpp
+                   forces/streaming_test.cpp neighbours/neighbours_test.cpp pair_list/cell_test.cpp
                    pair_list/exclusion_test.cpp pair_list/list_test.cpp)
 
 add_custom_target(gpu_schedules)

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <tuple>
 
 /// Generated systems, and pair lists of host data.
@@ -25,11 +26,17 @@ struct Sample {
   std::vector<int> types{};
   std::vector<double> c12{};
   std::vector<double> c6{};
+  std::vector<Exception> exceptions{};
 
-  [[nodiscard]] ForceField field() const { return {charges, types, c12, c6}; }
+  [[nodiscard]] ForceField field() const { return {charges, types, c12, c6, exceptions}; }
   [[nodiscard]] PatchGrid grid() const { return grid_for(box, atoms, patches); }
   [[nodiscard]] std::vector<reference::Pair> expected_pairs() const {
     return reference::pairs(box, atoms, patches.cutoff, exclusions);
+  }
+
+  [[nodiscard]] reference::Forces expected_forces(const NonbondedOptions& options) const {
+    return reference::forces(expected_pairs(), field(), options,
+                             reference::excluded_pairs(box, atoms, exclusions));
   }
 
   /// A built list, with the sample's cutoff, skin and exclusions.
@@ -84,6 +91,26 @@ inline Sample random_sample(RandomStream& random) {
     sample.c6.push_back(100 * tercet::detail::random_unit(2, unordered));
   }
   return sample;
+}
+
+/// Gives about half of the excluded pairs an exception, some of them without a term.
+inline void add_exceptions(Sample& sample, RandomStream& random) {
+  for (const auto& [i, j, d] :
+       reference::excluded_pairs(sample.box, sample.atoms, sample.exclusions)) {
+    if (const int kind = random.integer(0, 5); kind < 3) {
+      sample.exceptions.push_back({kind == 1 ? j : i, kind == 1 ? i : j,
+                                   kind * random.real(-0.3, 0.3), random.real(1, 2), kind * 0.1});
+    }
+  }
+}
+
+/// Moves each atom by whole periodic vectors, as wrapping it does.
+inline void hop_to_other_images(Sample& sample, RandomStream& random) {
+  for (Vector& atom : sample.atoms) {
+    const auto cells = [&](int d) { return sample.box.periodic(d) ? random.integer(-2, 2) : 0.0; };
+    const Vector hop = sample.box.lattice().cartesian({cells(0), cells(1), cells(2)});
+    atom = {atom[0] + hop[0], atom[1] + hop[1], atom[2] + hop[2]};
+  }
 }
 
 /// Moves each atom by just under half the skin.
@@ -141,6 +168,33 @@ inline double relative_error(std::span<const Vector> a, std::span<const Vector> 
 
 inline std::span<const Vector> rows_of(const Totals& totals) {
   return {totals.virial.data(), 3};
+}
+
+/// The relative error of the energies and virials of some atoms, whose rows come first in the
+/// Views.
+template <class Real>
+double atom_sum_error(const View<Real*>& energies, const View<Real* [6]>& virials,
+                      const reference::Forces& expected, std::span<const int> atoms) {
+  const auto found_energies = to_host(ExecutionSpace(), energies);
+  const auto found_virials = to_host(ExecutionSpace(), virials);
+  double error = 0;
+  double size = 1e-300;
+  for (std::size_t k = 0; k < atoms.size(); ++k) {
+    for (std::size_t n = 0; n < 7; ++n) {
+      const double wanted =
+          n == 6 ? expected.atom_energies[atoms[k]] : expected.atom_virials[atoms[k]][n];
+      error += std::pow(
+          wanted - (n == 6 ? found_energies[k] : found_virials[n * energies.size() + k]), 2);
+      size += wanted * wanted;
+    }
+  }
+  return std::sqrt(error / size);
+}
+
+inline std::vector<int> first_atoms(std::size_t count) {
+  std::vector<int> atoms(count);
+  std::iota(atoms.begin(), atoms.end(), 0);
+  return atoms;
 }
 
 /// Both atoms, and a number that tells the images apart. An atom's own image has either sign.
@@ -220,7 +274,7 @@ inline Lattice scaling(double factor) {
 /// The larger error of the forces and the virial against the reference.
 template <class Real>
 double force_error(PairList& list, const Sample& sample, const NonbondedOptions& options) {
-  const auto expected = reference::forces(sample.expected_pairs(), sample.field(), options);
+  const auto expected = sample.expected_forces(options);
   const auto found = forces_of<Real>(list, sample, options);
   return std::max(relative_error(found.forces, expected.forces),
                   relative_error(rows_of(found.totals), rows_of(expected.totals)));

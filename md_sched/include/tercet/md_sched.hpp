@@ -6,6 +6,7 @@
 #include <tercet/core/views.hpp>
 #include <tercet/md_sched/binning.hpp>
 #include <tercet/md_sched/comparison.hpp>
+#include <tercet/md_sched/neighbours.hpp>
 #include <tercet/md_sched/nonbonded.hpp>
 #include <tercet/md_sched/order.hpp>
 #include <tercet/md_sched/placement.hpp>

@@ -74,6 +74,15 @@ Box reduced_cell(const Box& box) {
 }
 
 Box cell_like(const Box& box, const Box& previous) {
+  // From one step to the next, a cell usually changes too little for another to be nearer.
+  const auto is_close = [&](int d) {
+    const Vector gap =
+        difference(box.fractional(previous.lattice().cartesian(same_cell[d])), same_cell[d]);
+    return dot(gap, gap) < 1e-4;
+  };
+  if (is_close(0) && is_close(1) && is_close(2)) {
+    return box;
+  }
   // Rounding finds the nearest lattice vector only in a reduced cell.
   const Box reduced = reduced_cell(box);
   const Multiples multiples = multiples_near(reduced, previous);

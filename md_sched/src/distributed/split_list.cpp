@@ -1,145 +1,106 @@
-// Finds which ranks need which atoms, and builds this rank's list.
+// Builds this rank's list, and gives it its part of the exclusions and of the force field.
 
-#include <tercet/md_sched/binning.hpp>
 #include <tercet/md_sched/placement.hpp>
 
+#include "common/serial.hpp"
 #include "distributed/split_state.hpp"
 #include "forces/term_checks.hpp"
-
-#include <tercet/md_sched/detail/list_state.hpp>
+#include "pair_list/builder.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
 namespace tercet::md_sched {
 namespace detail {
 namespace {
 
-struct PatchCount {
-  int pid;
-  int count;
+std::pair<int, int> unordered_pair(int i, int j) {
+  return {std::min(i, j), std::max(i, j)};
+}
+
+std::pair<int, int> atoms_of(const AtomPair& pair) {
+  return {pair.i, pair.j};
+}
+
+std::vector<AtomPair> sorted_exclusions(std::vector<AtomPair> pairs) {
+  for (AtomPair& pair : pairs) {
+    require(std::min(pair.i, pair.j) >= 0 && pair.i != pair.j,
+            "exclusions: expected two different atoms, got ", pair.i, " and ", pair.j);
+    std::tie(pair.i, pair.j) = unordered_pair(pair.i, pair.j);
+  }
+  std::ranges::sort(pairs, {}, atoms_of);
+  pairs.erase(std::ranges::unique(pairs, {}, atoms_of).begin(), pairs.end());
+  return pairs;
+}
+
+/// The place of each of a rank's atoms, by its number in the whole system.
+class Places {
+public:
+  explicit Places(const std::vector<int>& atoms) : places_(atoms.size()) {
+    for (int place = 0; place < std::ssize(atoms); ++place) {
+      require(atoms[place] >= 0 && places_.emplace(atoms[place], place).second,
+              "own_atoms: expected numbers from 0, each on one rank and once, got ", atoms[place]);
+    }
+  }
+
+  /// -1 for an atom that the rank does not have.
+  int operator()(int atom) const {
+    const auto found = places_.find(atom);
+    return found != places_.end() ? found->second : -1;
+  }
+
+private:
+  std::unordered_map<int, int> places_;
 };
 
-std::vector<int> patches_of(const std::vector<Compute>& computes) {
-  std::vector<int> pids;
+/// The pairs of patches whose excluded pairs get their terms from this rank. Two patches may meet
+/// in several computes, on several ranks, and that of their nearest images counts.
+std::vector<std::pair<int, int>> patch_pairs_with_terms(const PatchGrid& grid,
+                                                        const std::vector<Compute>& computes) {
+  std::vector<std::pair<int, int>> pairs;
   for (const Compute& compute : computes) {
-    pids.insert(pids.end(), {compute.patch0, compute.patch1});
-  }
-  std::ranges::sort(pids);
-  pids.erase(std::unique(pids.begin(), pids.end()), pids.end());
-  return pids;
-}
-
-/// Calls visit(pid, loan) for each patch that the lender holds and the borrower uses. `next`
-/// counts the atoms. Returns the message of their positions.
-template <class Visit>
-BufferPart for_each_loan(const std::vector<PatchCount>& held, const std::vector<int>& used,
-                         int peer, int& next, const Visit& visit) {
-  const int start = next;
-  int tag = 0;
-  for (const PatchCount& entry : held) {
-    if (std::ranges::binary_search(used, entry.pid)) {
-      visit(entry.pid, Loan{peer, ++tag, next, entry.count});
-      next += entry.count;
+    bool nearest = true;
+    for (int d = 0; d < 3; ++d) {
+      const int count = grid.axis(d).count;
+      const int inside = grid.indices(compute.patch1)[d] - grid.indices(compute.patch0)[d];
+      const int step = std::abs(inside + compute.shift[d] * count);
+      nearest = nearest && (!grid.box().periodic(d) || 2 * step < count ||
+                            (2 * step == count && compute.shift[d] == 0));
+    }
+    if (nearest) {
+      pairs.push_back(unordered_pair(compute.patch0, compute.patch1));
     }
   }
-  constexpr Index bytes = sizeof(Vector);
-  return {peer, 0, start * bytes, (next - start) * bytes};
+  std::ranges::sort(pairs);
+  return pairs;
 }
 
-void find_routes(const ExecutionSpace& exec, const PatchGrid& grid, const AnyPositions& positions,
-                 const std::vector<int>& used, SplitState& state) {
-  const auto binned = allocate<int*>(exec, "tercet::md_sched::split::binned", state.own_count);
-  const auto starts =
-      allocate<Index*>(exec, "tercet::md_sched::split::first", grid.patch_count() + 1);
-  const BinningPlan binning(exec, state.own_count);
-  bin_atoms(exec, binning, grid, positions, binned, starts);
-  const std::vector<int> by_patch = to_host(exec, binned);
-  const std::vector<Index> first = to_host(exec, starts);
-  std::vector<PatchCount> held;
-  for (int pid = 0; pid < grid.patch_count(); ++pid) {
-    if (first[pid + 1] > first[pid]) {
-      held.push_back({pid, static_cast<int>(first[pid + 1] - first[pid])});
-    }
-  }
-
-  const auto held_by = state.ranks.gather(held);
-  const auto used_by = state.ranks.gather(used);
-  std::vector<int> lent_atoms;
-  std::vector<BufferPart> outgoing;
-  std::vector<BufferPart> incoming;
-  state.borrowed.resize(grid.patch_count());
-  for (int peer = 0, lent = 0, ghosts = 0; peer < state.ranks.size(); ++peer) {
-    if (peer != state.ranks.rank()) {
-      outgoing.push_back(for_each_loan(held, used_by[peer], peer, lent, [&](int pid, Loan loan) {
-        state.lent.push_back(loan);
-        lent_atoms.insert(lent_atoms.end(), by_patch.begin() + first[pid],
-                          by_patch.begin() + first[pid + 1]);
-      }));
-      incoming.push_back(for_each_loan(held_by[peer], used, peer, ghosts, [&](int pid, Loan loan) {
-        state.borrowed[pid].push_back(loan);
-        state.atoms.resize(state.atoms.size() + loan.count);
-      }));
-    }
-  }
-  for (std::vector<BufferPart>* messages : {&outgoing, &incoming}) {
-    std::erase_if(*messages, [](const BufferPart& message) { return message.bytes == 0; });
-  }
-  state.position_exchange =
-      Exchange(exec, "tercet::md_sched::split::positions", state.ranks, outgoing, incoming);
-  state.lent_atoms = to_device(exec, "tercet::md_sched::split::lent", lent_atoms);
-
-  std::vector<int> places(lent_atoms.size());
-  std::iota(places.begin(), places.end(), 0);
-  std::ranges::stable_sort(places, {}, [&](int place) { return lent_atoms[place]; });
-  std::vector<int> first_place(state.own_count + 1);
-  for (const int atom : lent_atoms) {
-    ++first_place[atom + 1];
-  }
-  std::partial_sum(first_place.begin(), first_place.end(), first_place.begin());
-  state.places = to_device(exec, "tercet::md_sched::split::places", places);
-  state.first_place = to_device(exec, "tercet::md_sched::split::first_place", first_place);
-}
-
-void allocate_buffers(const ExecutionSpace& exec, SplitState& state) {
-  const char* label = "tercet::md_sched::split::forces";
-  const auto pinned = [&](std::size_t atoms) {
-    return std::make_shared<PinnedView<double>>(allocate_pinned<double>(label, 3 * atoms));
-  };
-  state.positions =
-      allocate<double* [3]>(exec, "tercet::md_sched::split::positions", state.atoms.size());
-  state.forces = allocate<double*>(exec, label, 3 * state.atoms.size());
-  state.ghost_forces = pinned(state.atoms.size() - state.own_count);
-  state.returned_forces = pinned(state.lent_atoms.size());
-  state.returned_on_device = allocate<double*>(exec, label, 3 * state.lent_atoms.size());
-}
-
-/// The atoms' numbers travel as their positions do.
-void learn_ghosts(const ExecutionSpace& exec, SplitState& state) {
-  std::vector<double> numbers(state.atoms.begin(), state.atoms.begin() + state.own_count);
-  numbers.resize(3 * state.own_count);
-  const auto sent = to_device(exec, "tercet::md_sched::split::numbers", numbers);
-  spread_positions(exec, state, Positions(sent.data(), state.own_count));
-  std::copy_n(to_host(exec, state.positions).begin(), state.atoms.size(), state.atoms.begin());
-}
-
-std::vector<AtomPair> local_exclusions(const std::vector<int>& atoms,
-                                       const std::vector<AtomPair>& all) {
-  std::unordered_map<int, int> place_of(atoms.size());
-  for (int place = 0; place < std::ssize(atoms); ++place) {
-    require(atoms[place] >= 0 && place_of.emplace(atoms[place], place).second,
-            "own_atoms: expected numbers from 0, each on one rank and once, got ", atoms[place]);
-  }
+/// Collective. Gives the rank's list its atoms and their exclusions.
+void share_out_exclusions(const ExecutionSpace& exec, const PatchGrid& grid, SplitState& state) {
+  const Places place_of(state.atoms);
+  const auto patch_pairs = patch_pairs_with_terms(grid, state.computes);
   std::vector<AtomPair> local;
-  for (const auto [i, j] : all) {
-    require(std::min(i, j) >= 0 && i != j, "exclusions: expected two different atoms, got ", i,
-            " and ", j);
-    if (place_of.contains(i) && place_of.contains(j)) {
-      local.push_back({place_of[i], place_of[j]});
+  std::vector<AtomPair> with_terms;
+  Index unreached =
+      0; // Each pair is counted by the owner of its first atom, and taken by one rank.
+  for (const AtomPair& pair : state.exclusions) {
+    const int i = place_of(pair.i);
+    const int j = i >= 0 ? place_of(pair.j) : -1;
+    unreached += i >= 0 && i < state.own_count ? 1 : 0;
+    if (j >= 0) {
+      local.push_back({i, j});
+      if (std::ranges::binary_search(patch_pairs, unordered_pair(state.pids[i], state.pids[j]))) {
+        with_terms.push_back({i, j});
+        --unreached;
+      }
     }
   }
-  return local;
+  ListState& list = state_of(*state.list);
+  const WorkspaceLock lock(exec, *list.mutex);
+  change_atoms(exec, list, std::ssize(state.atoms), 0, local, &with_terms);
+  list.atom_numbers = state.atoms;
+  list.builder->exclusions.unreached =
+      static_cast<Index>(state.ranks.sum(static_cast<double>(unreached)));
 }
 
 std::vector<double> numbers_of(const Lattice& lattice) {
@@ -166,36 +127,60 @@ void require_agreement(const char* name, const Ranks& ranks, const std::vector<d
   }
 }
 
-void build_share(const ExecutionSpace& exec, const PatchGrid& grid, const Shares& shares,
-                 const AnyPositions& positions, ListOptions options, SplitState& state) {
+Machine machine_of(const Ranks& ranks) {
+  return {.hosts = ranks.size(), .master_pe = ranks.rank()};
+}
+
+/// Makes a list without atoms, for this rank's computes of the grid.
+void take_computes(const ExecutionSpace& exec, const PatchGrid& grid, SplitState& state) {
+  const View<Compute*> computes =
+      computes_of_node(exec, grid, machine_of(state.ranks), state.home_rank);
+  ListOptions options = state.options;
+  options.computes = computes;
+  std::vector<Compute> on_host = to_host(exec, computes);
+  state.list = std::make_shared<PairList>(exec, grid, 0, options);
+  state.computes = std::move(on_host);
+}
+
+void keep_choices(const ExecutionSpace& exec, const PatchGrid& grid, const Shares& shares,
+                  const ListOptions& options, SplitState& state) {
   require(!options.computes, "computes: expected none, since the home ranks decide them");
-  require_size("positions", positions, 3 * std::ssize(shares.own_atoms));
+  require(options.ghost_count == 0, "ghost_count: expected 0, since the list finds its own ghosts");
   require_agreement("grid", state.ranks, numbers_of(grid));
   require_size("home_rank", shares.home_rank, grid.patch_count());
   for (const int rank : shares.home_rank) {
     require(rank >= 0 && rank < state.ranks.size(), "home_rank: expected 0 to ",
             state.ranks.size() - 1, ", got ", rank);
   }
-  const Machine machine{.hosts = state.ranks.size(), .master_pe = state.ranks.rank()};
-  const View<Compute*> computes = computes_of_node(exec, grid, machine, shares.home_rank);
-  state.atoms.assign(shares.own_atoms.begin(), shares.own_atoms.end());
-  state.own_count = std::ssize(state.atoms);
-  find_routes(exec, grid, positions, patches_of(to_host(exec, computes)), state);
-  allocate_buffers(exec, state);
-  learn_ghosts(exec, state);
-  spread_positions(exec, state, positions);
-
-  options.computes = computes;
-  options.streaming = true;
-  options.exclusions = to_device(exec, "tercet::md_sched::split::exclusions",
-                                 local_exclusions(state.atoms, to_host(exec, options.exclusions)));
   require_enumerator("order", shares.order, WorkOrder::registration, "priority or registration");
-  if (options.urgency.empty() && shares.order == WorkOrder::priority) {
+  state.home_rank.assign(shares.home_rank.begin(), shares.home_rank.end());
+  state.exclusions = sorted_exclusions(to_host(exec, options.exclusions));
+  state.options = options;
+  state.options.streaming = true;
+  state.options.exclusions = {};
+  if (!options.urgency.empty()) {
+    state.options.urgency =
+        to_device(exec, "tercet::md_sched::split::urgency", to_host(exec, options.urgency));
+  } else if (shares.order == WorkOrder::priority) {
     const auto home = to_device(exec, "tercet::md_sched::split::home_rank", shares.home_rank);
-    options.urgency = urgency_keys(exec, make_patches(exec, grid, machine, home));
+    state.options.urgency =
+        urgency_keys(exec, make_patches(exec, grid, machine_of(state.ranks), home));
   }
-  state.list = std::make_shared<PairList>(exec, grid, std::ssize(state.atoms), options);
-  state_of(*state.list).atom_numbers = state.atoms;
+}
+
+/// `atoms` may lie in the state's own.
+void adopt_atoms(std::span<const int> atoms, SplitState& state) {
+  state.atoms = std::vector(atoms.begin(), atoms.end());
+  state.own_count = std::ssize(state.atoms);
+}
+
+void build_share(const ExecutionSpace& exec, const AnyPositions& positions, SplitState& state) {
+  const PatchGrid grid = patches_in_present_cell(state_of(*state.list));
+  if (!patches_suit_cell(state_of(*state.list))) {
+    take_computes(exec, grid, state);
+  }
+  find_routes(exec, grid, positions, state);
+  share_out_exclusions(exec, grid, state);
   state.size = build_list(exec, *state.list, state.positions);
 }
 
@@ -206,7 +191,40 @@ SplitList::SplitList(const ExecutionSpace& exec, const Ranks& ranks, const Patch
                      const Shares& shares, const AnyPositions& positions,
                      const ListOptions& options)
     : state_(std::make_shared<detail::SplitState>(detail::SplitState{ranks})) {
-  ranks.together([&] { detail::build_share(exec, grid, shares, positions, options, *state_); });
+  ranks.together([&] {
+    detail::keep_choices(exec, grid, shares, options, *state_);
+    detail::take_computes(exec, grid, *state_);
+    detail::adopt_atoms(shares.own_atoms, *state_);
+    detail::build_share(exec, positions, *state_);
+  });
+  state_->built = true;
+}
+
+ListSize build_list(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions, std::span<const int> own_atoms,
+                    const std::optional<PackedView<const AtomPair*>>& exclusions) {
+  detail::SplitState& state = detail::state_of(list);
+  const detail::WorkspaceLock lock(exec, *state.mutex);
+  state.built = false;
+  // Every rank adopts its atoms before any can fail, so that they agree on a second try.
+  detail::adopt_atoms(own_atoms, state);
+  state.ranks.together([&] {
+    if (exclusions) {
+      state.exclusions = detail::sorted_exclusions(to_host(exec, *exclusions));
+    }
+    detail::build_share(exec, positions, state);
+  });
+  detail::state_of(*state.list).atoms_serial = detail::next_serial();
+  state.built = true;
+  lock.release();
+  return state.size;
+}
+
+ListSize build_list(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions) {
+  const detail::SplitState& state = detail::state_of(list);
+  const detail::WorkspaceLock lock(exec, *state.mutex);
+  return build_list(exec, list, positions, std::span(state.atoms).first(state.own_count));
 }
 
 const std::vector<int>& SplitList::atoms() const {
@@ -229,7 +247,7 @@ void set_cell(const ExecutionSpace& exec, const SplitList& list, const Lattice& 
 
 Nonbonded make_terms(const ExecutionSpace& exec, const SplitList& list, const ForceField& field,
                      const NonbondedOptions& options) {
-  detail::check_terms(options, field.charges); // This rank's own atoms may have no charge.
+  detail::check_terms(options, field); // This rank's own atoms may have no charge.
   detail::require_size("types", field.types, std::ssize(field.charges));
   std::vector<double> charges;
   std::vector<int> types;
@@ -239,7 +257,27 @@ Nonbonded make_terms(const ExecutionSpace& exec, const SplitList& list, const Fo
     charges.push_back(field.charges[atom]);
     types.push_back(field.types[atom]);
   }
-  return {exec, {charges, types, field.c12, field.c6}, options};
+  const detail::SplitState& state = detail::state_of(list);
+  std::vector<Exception> exceptions;
+  if (!field.exceptions.empty()) {
+    detail::check_exceptions(field);
+    detail::require_reached(detail::state_of(*state.list).builder->exclusions);
+    const detail::Places place_of(list.atoms());
+    for (const Exception& pair : field.exceptions) {
+      Exception local = pair;
+      local.i = place_of(pair.i);
+      local.j = place_of(pair.j);
+      if (local.i >= 0 && local.j >= 0) {
+        exceptions.push_back(local);
+      } else if (local.i >= 0 && local.i < state.own_count) {
+        detail::require_excluded(std::ranges::binary_search(state.exclusions,
+                                                            detail::unordered_pair(pair.i, pair.j),
+                                                            {}, detail::atoms_of),
+                                 pair.i, pair.j);
+      }
+    }
+  }
+  return {exec, {charges, types, field.c12, field.c6, exceptions}, options};
 }
 
 } // namespace tercet::md_sched

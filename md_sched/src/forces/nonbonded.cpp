@@ -1,7 +1,8 @@
-#include "forces/nonbonded_potential.hpp"
-#include "forces/term_checks.hpp"
+// Checks a force field, and makes the tables of its terms.
 
-#include <tercet/md_sched/detail/traversal.hpp>
+#include "common/serial.hpp"
+#include "forces/nonbonded_state.hpp"
+#include "forces/term_checks.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -111,20 +112,70 @@ bool has_idle_pairs(const ForceField& field, const NonbondedOptions& options, in
   return false;
 }
 
+/// The kernels number the types so that those without any Lennard-Jones term come first.
+struct TypeOrder {
+  std::vector<int> given; // [type in the kernels]
+  int light_count;
+  View<const int*> of_atom; // in the kernels
+};
+
+TypeOrder order_types(const ExecutionSpace& exec, const ForceField& field, int type_count) {
+  const auto is_light = [&](int type) {
+    const auto is_zero = [](double value) { return value == 0; };
+    const std::size_t row = static_cast<std::size_t>(type) * type_count;
+    return std::ranges::all_of(field.c6.subspan(row, type_count), is_zero) &&
+           std::ranges::all_of(field.c12.subspan(row, type_count), is_zero);
+  };
+  std::vector<int> given(type_count);
+  std::iota(given.begin(), given.end(), 0);
+  const auto light_count =
+      static_cast<int>(std::stable_partition(given.begin(), given.end(), is_light) - given.begin());
+  std::vector<int> renumbered(type_count);
+  for (int type = 0; type < type_count; ++type) {
+    renumbered[given[type]] = type;
+  }
+  std::vector<int> of_atom(field.types.size());
+  std::ranges::transform(field.types, of_atom.begin(), [&](int type) { return renumbered[type]; });
+  return {given, light_count, to_device(exec, "tercet::md_sched::nonbonded::types", of_atom)};
+}
+
+/// The constants of one power r^-n; see LennardJones.
+template <class Real>
+PowerEnding<Real> ending_of(const NonbondedOptions& options, int n) {
+  const double rc = options.cutoff;
+  const double rs = options.switch_distance;
+  PowerEnding<double> ending{};
+  if (options.lj == LennardJones::shifted) {
+    ending.shift = std::pow(rc, -n) / n;
+  } else if (options.lj == LennardJones::force_switch) {
+    const int half = n / 2;
+    ending = {std::pow(rs * rc, -half) / n, 1 / (1 - std::pow(rs / rc, half)), std::pow(rc, -half)};
+  } else if (options.lj == LennardJones::gromacs_switch) {
+    const double x = rc - rs;
+    ending.a = -((n + 4) * rc - (n + 1) * rs) / (std::pow(rc, n + 2) * x * x);
+    ending.b = ((n + 3) * rc - (n + 1) * rs) / (std::pow(rc, n + 2) * x * x * x);
+    ending.shift = std::pow(rc, -n) / n - (ending.a / 3 + ending.b * x / 4) * x * x * x;
+  }
+  return {static_cast<Real>(ending.shift), static_cast<Real>(ending.a),
+          static_cast<Real>(ending.b)};
+}
+
 template <class Real>
 NonbondedTables<Real> make_tables(const ExecutionSpace& exec, const ForceField& field,
-                                  const NonbondedOptions& options, const View<const int*>& types,
-                                  int type_count) {
+                                  const NonbondedOptions& options, const TypeOrder& types) {
+  const auto type_count = static_cast<int>(types.given.size());
   using Tables = NonbondedTables<Real>;
   Tables tables{};
-  tables.types = types;
+  tables.types = types.of_atom;
+  tables.light_types = types.light_count;
   tables.type_count = type_count;
   tables.row = ceil_div(type_count, look_up_padding) * look_up_padding;
   std::vector<Real> lj(2 * type_count * tables.row);
   for (int i = 0; i < type_count; ++i) {
     for (int j = 0; j < type_count; ++j) {
-      lj[tables.lj_index(i, j, 0)] = static_cast<Real>(6 * field.c6[i * type_count + j]);
-      lj[tables.lj_index(i, j, 1)] = static_cast<Real>(12 * field.c12[i * type_count + j]);
+      const int entry = types.given[i] * type_count + types.given[j];
+      lj[tables.lj_index(i, j, 0)] = static_cast<Real>(6 * field.c6[entry]);
+      lj[tables.lj_index(i, j, 1)] = static_cast<Real>(12 * field.c12[entry]);
     }
   }
   tables.lj = to_device(exec, "tercet::md_sched::nonbonded::lj", lj);
@@ -147,36 +198,50 @@ NonbondedTables<Real> make_tables(const ExecutionSpace& exec, const ForceField& 
   tables.p = to_powers<typename Tables::Series>(p, terms);
 
   const double rc = options.cutoff;
-  const double rs = options.lj == LennardJones::plain ? 0 : options.switch_distance;
+  const double rs = has_switch(options.lj) ? options.switch_distance : 0;
   const bool namd = options.lj == LennardJones::namd_switch;
   tables.t_scale = static_cast<Real>(2 / (rc * rc));
   tables.form = options.lj;
   tables.cutoff_squared = static_cast<Real>(rc * rc);
   tables.switch_start = static_cast<Real>(namd ? rs * rs : rs);
   tables.switch_scale = static_cast<Real>(namd ? std::pow(rc * rc - rs * rs, -3) : 1 / (rc - rs));
+  tables.six = ending_of<Real>(options, 6);
+  tables.twelve = ending_of<Real>(options, 12);
   return tables;
 }
 
-ListState& matching(const PairList& list, const NonbondedState& terms) {
-  ListState& state = detail::state_of(list);
-  require(terms.cutoff == state.cutoff, "terms: expected the list's cutoff of ", state.cutoff,
-          " Å, got ", terms.cutoff);
-  require_size("terms", terms.in_float.types, state.atom_count);
-  return state;
-}
-
-/// Runs the guarded kernel only where the force field needs it.
-template <bool Simple, class Real>
-void run_terms(const ExecutionSpace& exec, ListState& list, const AnyPositions& positions,
-               const NonbondedTables<Real>& tables, bool guarded, const AnyView<Real* [3]>& forces,
-               const Extras<Real>& extras) {
-  if (guarded) {
-    run_traversal(exec, list, positions, NonbondedPotential<Real, Simple, true>{tables}, forces,
-                  extras);
-  } else {
-    run_traversal(exec, list, positions, NonbondedPotential<Real, Simple, false>{tables}, forces,
-                  extras);
+void list_exceptions(const ExecutionSpace& exec, const ForceField& field, NonbondedState& state) {
+  const double k = state.options.coulomb == Coulomb::none ? 0 : state.options.coulomb_constant;
+  const auto term_of = [k](const Exception& pair) {
+    const double c6 = 4 * pair.epsilon * std::pow(pair.sigma, 6);
+    return ExceptionTerm{k * pair.charge_product, c6 * std::pow(pair.sigma, 6), c6};
+  };
+  // A pair whose term is 0 is left out of the kernel's rows, so that its atoms may coincide.
+  std::vector<AtomPair> all;
+  std::vector<AtomPair> with_term;
+  for (const Exception& pair : field.exceptions) {
+    all.push_back({pair.i, pair.j});
+    if (const ExceptionTerm term = term_of(pair); term.coulomb != 0 || term.c6 != 0) {
+      with_term.push_back(all.back());
+    }
   }
+  state.host_exceptions = PairRows(std::ssize(field.charges), all);
+  const PairRows rows(std::ssize(field.charges), with_term);
+  std::vector<ExceptionTerm> terms(rows.partner.size());
+  std::vector<bool> seen(state.host_exceptions.partner.size());
+  for (const Exception& pair : field.exceptions) {
+    const Index place =
+        state.host_exceptions.find(std::min(pair.i, pair.j), std::max(pair.i, pair.j));
+    require(!seen[place], "exceptions: expected at most one for a pair, got two for atoms ", pair.i,
+            " and ", pair.j);
+    seen[place] = true;
+    if (rows.find(pair.i, pair.j) >= 0) {
+      terms[rows.find(pair.i, pair.j)] = terms[rows.find(pair.j, pair.i)] = term_of(pair);
+    }
+  }
+  const char* label = "tercet::md_sched::nonbonded::exceptions";
+  state.exceptions = {to_device(exec, label, rows.first), to_device(exec, label, rows.partner)};
+  state.exception_terms = to_device(exec, label, terms);
 }
 
 } // namespace
@@ -184,36 +249,20 @@ void run_terms(const ExecutionSpace& exec, ListState& list, const AnyPositions& 
 
 Nonbonded::Nonbonded(const ExecutionSpace& exec, const ForceField& field,
                      const NonbondedOptions& options) {
-  detail::check_terms(options, field.charges);
+  detail::check_terms(options, field);
   const int type_count = detail::check_field(field);
-  const auto types = to_device(exec, "tercet::md_sched::nonbonded::types", field.types);
-  state_ = std::make_shared<detail::NonbondedState>(
-      detail::NonbondedState{options.cutoff, detail::has_idle_pairs(field, options, type_count),
-                             detail::make_tables<float>(exec, field, options, types, type_count),
-                             detail::make_tables<double>(exec, field, options, types, type_count)});
-}
-
-void detail::run_nonbonded(const ExecutionSpace& exec, const PairList& list,
-                           const AnyPositions& positions, const Nonbonded& terms,
-                           const AnyView<float* [3]>& forces, const Extras<float>& extras) {
-  ListState& state = matching(list, state_of(terms));
-  const WorkspaceLock lock(exec, *state.mutex);
-  const auto& tables = state_of(terms).in_float;
-  // Only the most general kernel is compiled for wide lists.
-  const bool guarded = state_of(terms).has_idle_pairs || state.wide;
-  if (tables.form == LennardJones::plain && !tables.long_series && !state.wide) {
-    run_terms<true>(exec, state, positions, tables, guarded, forces, extras);
-  } else {
-    run_terms<false>(exec, state, positions, tables, guarded, forces, extras);
+  detail::check_exceptions(field);
+  const detail::TypeOrder types = detail::order_types(exec, field, type_count);
+  const auto state = std::make_shared<detail::NonbondedState>();
+  state->options = options;
+  state->serial = detail::next_serial();
+  state->has_idle_pairs = detail::has_idle_pairs(field, options, type_count);
+  state->in_float = detail::make_tables<float>(exec, field, options, types);
+  state->in_double = detail::make_tables<double>(exec, field, options, types);
+  if (options.correct_exclusions || !field.exceptions.empty()) {
+    detail::list_exceptions(exec, field, *state);
   }
-}
-
-void detail::run_nonbonded(const ExecutionSpace& exec, const PairList& list,
-                           const AnyPositions& positions, const Nonbonded& terms,
-                           const AnyView<double* [3]>& forces, const Extras<double>& extras) {
-  const NonbondedState& tables = state_of(terms);
-  run_terms<false>(exec, matching(list, tables), positions, tables.in_double, tables.has_idle_pairs,
-                   forces, extras);
+  state_ = state;
 }
 
 } // namespace tercet::md_sched

@@ -1,6 +1,7 @@
 #include "common/first_fault.hpp"
 #include "pair_list/builder.hpp"
 #include "pair_list/finish_kernels.hpp"
+#include "pair_list/gpu_patch_teams.hpp"
 #include "pair_list/search_kernel.hpp"
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -28,10 +29,29 @@ double float_range(const ListState& list) {
   return std::max(32.0, 2 * (list.cutoff + list.skin));
 }
 
+/// Whether the short steps run as in gpu_patch_teams.hpp. The last build tells how full patches
+/// are.
+bool uses_patch_teams(const ListState& list) {
+  return Processor::has_warps && list.patch_count <= max_team_patches && !list.builder->was_crowded;
+}
+
+PrepareSearch search_preparation(const ListState& list) {
+  const Builder& builder = *list.builder;
+  return {list.slots,  list.links,     builder.link_atoms,  builder.cell.lattice(),
+          builder.xyz, builder.bounds, list.pages.of_patch, builder.pages_taken};
+}
+
+void prepare_search(const ExecutionSpace& exec, const ListState& list) {
+  const Builder& builder = *list.builder;
+  queue_step("prepare", exec, builder, std::max(3 * builder.bounds.size(), list.links.slot.size()),
+             search_preparation(list));
+}
+
+/// Also prepares the search.
 void make_clusters(const ExecutionSpace& exec, const ListState& list, const PatchGrid& grid,
                    const AnyPositions& positions) {
   const Builder& builder = *list.builder;
-  builder.far_atom(0) = 0;
+  builder.far_atom(0) = builder.crowded(0) = 0;
   Vector edges{};
   for (int d = 0; d < 3; ++d) {
     edges[d] = grid.box().width(d) * grid.axis(d).length / grid.axis(d).count;
@@ -39,26 +59,46 @@ void make_clusters(const ExecutionSpace& exec, const ListState& list, const Patc
   const double cube = std::cbrt(edges[0] * edges[1] * edges[2]);
   const Kokkos::Array<float, 2> shape{static_cast<float>(edges[0] / cube),
                                       static_cast<float>(edges[1] / cube)};
-  queue_step("spread", exec, builder, list.slot_count(),
-             SpreadAtoms{grid, positions, list.slots, builder.cells, builder.relative, builder.xyz,
-                         builder.arrangements[0], float_range(list), builder.far_atom.data()});
-  for (int axis = 0; axis < 3; ++axis) {
-    queue_step("sort", exec, builder, list.slot_count(),
-               SortAlong{axis, shape, positions, list.slots, builder.cells, builder.relative,
-                         builder.xyz, builder.arrangements[axis % 2],
-                         builder.arrangements[1 - axis % 2]});
+  const SpreadAtoms spread{grid,
+                           positions,
+                           list.slots,
+                           builder.cells,
+                           builder.relative,
+                           builder.xyz,
+                           builder.arrangements[0],
+                           builder.arrangements[1].keys,
+                           float_range(list),
+                           builder.far_atom.data(),
+                           builder.crowded.data()};
+  SortAlong sort{shape,       positions,           list.slots, builder.cells, builder.relative,
+                 builder.xyz, builder.arrangements};
+  if (uses_patch_teams(list)) {
+    Kokkos::parallel_for(
+        "tercet::md_sched::list::arrange", team_for_each_patch(exec, list.patch_count),
+        ArrangePatch{spread, sort, search_preparation(list), builder.binning.fault});
+    return;
   }
+  queue_step("spread", exec, builder, list.slot_count(), spread);
+  for (; sort.launched_axis < 3; ++sort.launched_axis) {
+    queue_step("sort", exec, builder, list.slot_count(), sort);
+  }
+  prepare_search(exec, list);
 }
 
-void place_patches(const ExecutionSpace& exec, const ListState& list) {
-  const std::string label = "tercet::md_sched::list::place_patches";
-  const PlacePatches scan{list.builder->by_urgency, list.pages.of_patch};
-  if (list.patch_count <= PlaceFewPatches::max_patches) {
-    Kokkos::parallel_for(label, TeamPolicy<>(exec, 1, PlaceFewPatches::team_size),
-                         PlaceFewPatches{scan});
-  } else {
-    Kokkos::parallel_scan(label, RangePolicy<>(exec, 0, list.patch_count), scan);
+void put_pages_in_order(const ExecutionSpace& exec, const ListState& list) {
+  const Builder& builder = *list.builder;
+  const PlacePages place{list.slots, list.pages, builder.drafts, builder.pages_taken,
+                         builder.pages_needed};
+  if (uses_patch_teams(list)) {
+    Kokkos::parallel_for("tercet::md_sched::list::place",
+                         team_for_each_patch(exec, list.patch_count),
+                         PlacePatchPages{builder.by_urgency, place, builder.binning.fault});
+    return;
   }
+  Kokkos::parallel_scan("tercet::md_sched::list::place_patches",
+                        RangePolicy<>(exec, 0, list.patch_count),
+                        PlacePatches{builder.by_urgency, list.pages.of_patch});
+  queue_step("place_pages", exec, builder, list.pages.of_cluster.size(), place);
 }
 
 /// Fences, and returns the number of pages needed, or -1 if a position was bad. The list is
@@ -67,19 +107,15 @@ Index fill_pages(const ExecutionSpace& exec, const ListState& list) {
   const Builder& builder = *list.builder;
   const std::size_t clusters = list.pages.of_cluster.size();
   builder.pages_needed(0) = -1;
-  queue_step("prepare", exec, builder, std::max(3 * builder.bounds.size(), list.links.slot.size()),
-             PrepareSearch{list.slots, list.links, builder.xyz, builder.bounds, list.pages.of_patch,
-                           builder.pages_taken});
-  for_each_warp("tercet::md_sched::list::search", exec, static_cast<Index>(clusters),
-                UnlessFault<SearchPartners>{{list.slots, list.links, list.pages, builder.xyz,
-                                             builder.bounds, builder.drafts, builder.pages_taken,
-                                             builder.options.max_bytes / page_bytes,
-                                             static_cast<float>(list.cutoff + list.skin)},
-                                            builder.binning.fault});
-  place_patches(exec, list);
-  queue_step("place_pages", exec, builder, clusters,
-             PlacePages{list.slots, list.pages, builder.drafts, builder.pages_taken,
-                        builder.pages_needed});
+  for_each_warp(
+      "tercet::md_sched::list::search", exec, static_cast<Index>(clusters),
+      UnlessFault<SearchPartners>{
+          {list.slots, list.links, builder.link_atoms, list.pages, builder.xyz, builder.bounds,
+           builder.drafts, builder.pages_taken, builder.options.max_bytes / page_bytes,
+           static_cast<float>(list.cutoff + list.skin), static_cast<int>(list.own_count),
+           list.own_count < list.atom_count},
+          builder.binning.fault});
+  put_pages_in_order(exec, list);
   strike_exclusions(exec, list);
   exec.fence("tercet::md_sched::build_list");
   return builder.pages_needed(0);
@@ -94,7 +130,7 @@ void grow_pages(const ExecutionSpace& exec, ListState& list, Index needed) {
   list.pages.entries =
       allocate<std::uint32_t*>(exec, "tercet::md_sched::list::entries", capacity * page_size);
   list.workspace.page_totals =
-      allocate<double*>(exec, "tercet::md_sched::list::page_totals", capacity * total_count);
+      allocate<double*>(exec, "tercet::md_sched::list::page_totals", capacity * page_total_count);
   const auto drafts = allocate<Page*>(exec, "tercet::md_sched::list::drafts", capacity);
   list.pages.in_order = allocate<Page*>(exec, "tercet::md_sched::list::pages", capacity);
   builder.drafts = drafts;
@@ -136,7 +172,8 @@ Index search(const ExecutionSpace& exec, ListState& list, const AnyPositions& po
   Builder& builder = *list.builder;
   const PatchGrid grid(builder.cell,
                        {builder.grid.axis(0), builder.grid.axis(1), builder.grid.axis(2)});
-  builder.binning.start(exec, grid, positions, list.slots.binned, list.slots.first);
+  builder.binning.start(exec, grid, positions,
+                        View<int*>(list.slots.binned.data(), list.atom_count), list.slots.first);
   make_clusters(exec, list, grid, positions);
   const Index pages = fill_pages(exec, list);
   if (pages < 0) {
@@ -144,9 +181,11 @@ Index search(const ExecutionSpace& exec, ListState& list, const AnyPositions& po
   }
   builder.grid = grid;
   list.built = false;
+  builder.was_crowded = builder.crowded(0) != 0;
   list.wide = builder.far_atom(0) != 0;
   list.thin = is_thin(list);
-  list.motion = {.skin_left = list.skin};
+  list.links_placed = true;
+  list.motion = {builder.cell, list.skin};
   list.completion.idle_sent_as = 0;
   return pages;
 }
@@ -198,10 +237,11 @@ ListSize build_list(const ExecutionSpace& exec, const PairList& list,
   require(pages < detail::overfull_mark, "positions: expected at most ", detail::max_patch_atoms,
           " atoms in a patch, got more");
   if (pages > builder.options.max_bytes / detail::page_bytes) {
-    detail::refuse_size(state);
+    detail::refuse_size(state, state.atom_count);
   }
   if (pages > static_cast<Index>(builder.drafts.size())) {
     detail::grow_pages(exec, state, pages);
+    detail::prepare_search(exec, state);
     detail::fill_pages(exec, state);
   }
   if (state.streaming) {

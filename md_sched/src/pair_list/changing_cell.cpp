@@ -14,15 +14,9 @@ namespace {
 
 struct PlaceLinks {
   Lattice lattice;
-  View<const Vector*> fractional;
   Links links;
 
-  KOKKOS_FUNCTION void operator()(Index link) const {
-    const Vector v = lattice.cartesian(fractional(link));
-    links.offset(link) = {v[0], v[1], v[2], 0};
-    links.offset_32(link) = {static_cast<float>(v[0]), static_cast<float>(v[1]),
-                             static_cast<float>(v[2]), 0};
-  }
+  KOKKOS_FUNCTION void operator()(Index link) const { links.place(link, lattice); }
 };
 
 /// A factor by which the strain F shrinks no length more. Its square is Gershgorin's lower bound on
@@ -40,21 +34,24 @@ Motion motion_since_build(const ListState& list) {
   const Box& before = list.builder->grid.box();
   const Lattice& now = list.builder->cell.lattice();
   if (now.a == before.lattice().a && now.b == before.lattice().b && now.c == before.lattice().c) {
-    return {.skin_left = list.skin};
+    return {list.builder->cell, list.skin};
   }
   const auto carried = [&](const Vector& v) { return now.cartesian(before.fractional(v)); };
   const Lattice strain{carried({1, 0, 0}), carried({0, 1, 0}), carried({0, 0, 1})};
-  return {least_stretch(strain) * (list.cutoff + list.skin) - list.cutoff, true, strain};
+  return {list.builder->cell, least_stretch(strain) * (list.cutoff + list.skin) - list.cutoff, true,
+          strain};
 }
 
 } // namespace
 
-void place_links(const ExecutionSpace& exec, const ListState& list) {
-  const Builder& builder = *list.builder;
-  Kokkos::parallel_for(
-      "tercet::md_sched::list::place_links",
-      by_argument(RangePolicy<>(exec, 0, static_cast<Index>(builder.link_offsets.size()))),
-      PlaceLinks{builder.cell.lattice(), builder.link_offsets, list.links});
+void place_links(const ExecutionSpace& exec, ListState& list) {
+  if (!list.links_placed) {
+    Kokkos::parallel_for(
+        "tercet::md_sched::list::place_links",
+        by_argument(RangePolicy<>(exec, 0, static_cast<Index>(list.links.slot.size()))),
+        PlaceLinks{list.builder->cell.lattice(), list.links});
+    list.links_placed = true;
+  }
 }
 
 double reach_needed(const PatchGrid& grid, const Box& cell, int d, double range) {
@@ -66,11 +63,29 @@ double reach_needed(const PatchGrid& grid, const Box& cell, int d, double range)
 
 bool patches_suit_cell(const ListState& list) {
   const Builder& builder = *list.builder;
+  if (list.atom_count > 2 * builder.first_atom_count + block_size &&
+      !has_fixed_pids(builder.options)) {
+    return false;
+  }
   return std::ranges::all_of(std::array{0, 1, 2}, [&](int d) {
     const double reach = reach_needed(builder.grid, builder.cell, d, list.cutoff + list.skin);
     const bool grown = builder.cell.width(d) > 2 * builder.first_cell.width(d);
     return reach <= builder.grid.axis(d).reach && (!grown || has_fixed_pids(builder.options));
   });
+}
+
+PatchGrid patches_in_present_cell(const ListState& list) {
+  const Builder& builder = *list.builder;
+  const double range = list.cutoff + list.skin;
+  Kokkos::Array<PatchAxis, 3> axes{};
+  for (int d = 0; d < 3; ++d) {
+    const double reach = reach_needed(builder.grid, builder.cell, d, range);
+    require(reach <= max_reach, "cell: expected cutoff + skin = ", range, " Å to span at most ",
+            max_reach, " patches, got ", reach, "; make a new grid and list");
+    axes[d] = builder.grid.axis(d);
+    axes[d].reach = std::max(axes[d].reach, static_cast<int>(reach));
+  }
+  return {builder.cell, axes};
 }
 
 PairList with_new_patches(const ExecutionSpace& exec, const ListState& list,
@@ -85,15 +100,7 @@ PairList with_new_patches(const ExecutionSpace& exec, const ListState& list,
     return {exec, make_patch_grid(exec, builder.cell, positions, patches), list.atom_count,
             builder.options};
   }
-  Kokkos::Array<PatchAxis, 3> axes{};
-  for (int d = 0; d < 3; ++d) {
-    const double reach = reach_needed(builder.grid, builder.cell, d, range);
-    require(reach <= max_reach, "cell: expected cutoff + skin = ", range, " Å to span at most ",
-            max_reach, " patches, got ", reach, "; make a new grid and list");
-    axes[d] = builder.grid.axis(d);
-    axes[d].reach = std::max(axes[d].reach, static_cast<int>(reach));
-  }
-  return {exec, PatchGrid(builder.cell, axes), list.atom_count, builder.options};
+  return {exec, patches_in_present_cell(list), list.atom_count, builder.options};
 }
 
 } // namespace detail
@@ -106,7 +113,8 @@ void set_cell(const ExecutionSpace& exec, const PairList& list, const Lattice& l
   cell = detail::cell_like(Box(lattice, detail::periodic_axes(cell)), cell);
   state.motion = detail::motion_since_build(state);
   state.thin = state.thin || detail::is_thin(state);
-  detail::place_links(exec, state);
+  state.links_placed = false;
+  state.builder->images.reset();
 }
 
 } // namespace tercet::md_sched

@@ -19,10 +19,32 @@ KOKKOS_INLINE_FUNCTION int sort_key(int step, bool reversed, int place) {
   return (reversed ? cell_steps - 1 - step : step) << Entry::place_bits | place;
 }
 
+/// The keys of a cluster's slots, which are loaded together.
+struct alignas(cluster_size * sizeof(int)) ClusterKeys {
+  int key[cluster_size];
+};
+
 /// The slots between two sorts.
 struct Arrangement {
   View<int*> keys;
   View<int*> atoms;
+};
+
+/// Slots::relative, rounded to float. A block holds its 32 x, then its y and its z, so that one
+/// address serves all three.
+struct SlotCoordinates {
+  /// Where the padding lies, which is out of every atom's range.
+  static constexpr float nowhere = 1e15F;
+
+  View<float*> values;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float* block(Index index) const {
+    return values.data() + index * (3 * block_size);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION float& operator()(Index slot, int c) const {
+    const auto place = static_cast<std::uint32_t>(slot);
+    return block(place / block_size)[c * block_size + place % block_size];
+  }
 };
 
 /// A bounding box, measured from the patch's centre.
@@ -36,20 +58,25 @@ struct Interval {
   float half;
 };
 
-/// Coordinate c of 1 to Most slots. A fixed number of loads lets a GPU make them all at once.
+/// Coordinate c of 1 to Most slots of a block. A fixed number of loads lets a GPU make them all at
+/// once.
 template <int Most>
-KOKKOS_INLINE_FUNCTION Interval interval_of(const View<float* [3]>& xyz, int c, int first,
+KOKKOS_INLINE_FUNCTION Interval interval_of(const SlotCoordinates& xyz, int c, int first,
                                             int count) {
-  float low = xyz(first, c);
+  const float* values = &xyz(first, c);
+  float low = values[0];
   float high = low;
   TERCET_GPU_UNROLL
   for (int k = 1; k < Most; ++k) {
-    const float value = xyz(first + (k < count ? k : 0), c);
+    const float value = values[k < count ? k : 0];
     low = value < low ? value : low;
     high = value > high ? value : high;
   }
   return {(low + high) / 2, (high - low) / 2};
 }
+
+/// The most atoms in a patch that one team sorts faster than a launch for each step does.
+inline constexpr int team_patch_atoms = 1024;
 
 /// Moves the binned atoms into their patches' slots, and clears the padding.
 struct SpreadAtoms {
@@ -58,10 +85,12 @@ struct SpreadAtoms {
   Slots slots;
   View<Cell*> cells;
   View<Vector*> relative; // [atom]
-  View<float* [3]> xyz;
+  SlotCoordinates xyz;
   Arrangement out;
-  double far;    // from a patch's centre, along x, y or z
-  int* far_atom; // set to 1 if there is one; in pinned memory
+  View<int*> spare_keys; // of the other arrangement
+  double far;            // from a patch's centre, along x, y or z
+  int* far_atom;         // set to 1 if there is one; in pinned memory
+  int* crowded;          // likewise, for a patch of more than team_patch_atoms
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
     int pid = 0;
@@ -69,13 +98,21 @@ struct SpreadAtoms {
       const int middle = (pid + end) / 2;
       (slots.begin(middle) <= slot ? pid : end) = middle;
     }
+    spread(slot, pid);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void spread(Index slot, int pid) const {
     if (slot % block_size == 0) {
       slots.patch(slot / block_size) = pid;
     }
     const int place = static_cast<int>(slot) - slots.begin(pid);
+    if (place == team_patch_atoms && place < slots.count(pid)) {
+      signal_host(crowded, 1);
+    }
     if (place >= slots.count(pid)) {
       slots.atom(slot) = -1;
-      xyz(slot, 0) = xyz(slot, 1) = xyz(slot, 2) = 0;
+      out.keys(slot) = spare_keys(slot) = Kokkos::Experimental::finite_max_v<int>; // below no key
+      xyz(slot, 0) = xyz(slot, 1) = xyz(slot, 2) = SlotCoordinates::nowhere;
       return;
     }
     const int atom = slots.binned(slots.first(pid) + place);
@@ -126,17 +163,20 @@ struct Columns {
 
 /// One of the three sorts. The last fills the slots.
 struct SortAlong {
-  int axis;
   Kokkos::Array<float, 2> shape;
   AnyPositions positions;
   Slots slots;
   View<const Cell*> cells;
   View<const Vector*> relative;
-  View<float* [3]> xyz;
-  Arrangement in;
-  Arrangement out;
+  SlotCoordinates xyz;
+  Kokkos::Array<Arrangement, 2> arrangements; // in turn the input and the output
+  int launched_axis = 0;
 
-  KOKKOS_FUNCTION void operator()(Index slot) const {
+  KOKKOS_FUNCTION void operator()(Index slot) const { sort(slot, launched_axis); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void sort(Index slot, int axis) const {
+    const Arrangement& in = axis == 1 ? arrangements[1] : arrangements[0];
+    const Arrangement& out = axis == 1 ? arrangements[0] : arrangements[1];
     const int pid = slots.patch(slot / block_size);
     const int begin = slots.begin(pid);
     const int count = slots.count(pid);
@@ -148,11 +188,20 @@ struct SortAlong {
     const int column = columns.of_place(static_cast<int>(slot) - begin) / together * together;
     const int first = columns.first_place(column);
     const int end = Kokkos::min(columns.first_place(column + together), count);
-    const int* keys = in.keys.data() + begin;
+    const auto* keys = reinterpret_cast<const ClusterKeys*>(in.keys.data() + begin);
     const int key = in.keys(slot);
+    int smaller[cluster_size] = {};
+    for (int cluster = first / cluster_size; cluster < ceil_div(end, +cluster_size); ++cluster) {
+      const ClusterKeys others = keys[cluster];
+      TERCET_GPU_UNROLL
+      for (int k = 0; k < cluster_size; ++k) {
+        smaller[k] += others.key[k] < key ? 1 : 0;
+      }
+    }
     int place = first;
-    for (int other = first; other < end; ++other) {
-      place += keys[other] < key ? 1 : 0;
+    TERCET_UNROLL
+    for (const int number : smaller) {
+      place += number;
     }
 
     const int atom = in.atoms(slot);
@@ -177,32 +226,48 @@ struct SortAlong {
 struct PrepareSearch {
   Slots slots;
   Links links;
-  View<float* [3]> xyz;
+  View<int*> link_atoms;
+  Lattice lattice;
+  SlotCoordinates xyz;
   View<Bounds*> bounds;
   View<PageRun*> pages_of_patch;
   View<Index*> pages_taken;
 
   KOKKOS_FUNCTION void operator()(Index i) const {
-    if (const Index block = i / 3; block < static_cast<Index>(bounds.size())) {
-      const int pid = slots.patch(block);
-      const int first = static_cast<int>(block) * block_size;
-      const int left = slots.begin(pid) + slots.count(pid) - first;
-      const auto c = static_cast<int>(i % 3);
-      const auto along = [c](Quad<float>& q) -> float& {
-        return c == 0 ? q.x : c == 1 ? q.y : q.z;
-      };
-      const Interval interval =
-          interval_of<block_size>(xyz, c, first, Kokkos::clamp(left, 1, +block_size));
-      along(bounds(block).centre) = interval.centre;
-      along(bounds(block).half) = interval.half;
+    if (i < 3 * static_cast<Index>(bounds.size())) {
+      bound(i);
     }
     if (i < static_cast<Index>(links.slot.size())) {
-      links.slot(i) = slots.begin(links.patch(i));
+      link(i);
     }
     if (i < static_cast<Index>(pages_of_patch.size())) {
-      pages_of_patch(i) = {};
+      clear_pages(i);
     }
-    if (i == 0) {
+  }
+
+  /// Axis i % 3 of block i / 3.
+  KOKKOS_FORCEINLINE_FUNCTION void bound(Index i) const {
+    const Index block = i / 3;
+    const int pid = slots.patch(block);
+    const int first = static_cast<int>(block) * block_size;
+    const int left = slots.begin(pid) + slots.count(pid) - first;
+    const auto c = static_cast<int>(i % 3);
+    const auto along = [c](Quad<float>& q) -> float& { return c == 0 ? q.x : c == 1 ? q.y : q.z; };
+    const Interval interval =
+        interval_of<block_size>(xyz, c, first, Kokkos::clamp(left, 1, +block_size));
+    along(bounds(block).centre) = interval.centre;
+    along(bounds(block).half) = interval.half;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void link(Index i) const {
+    links.slot(i) = slots.begin(links.patch(i));
+    link_atoms(i) = slots.count(links.patch(i));
+    links.place(i, lattice);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void clear_pages(Index pid) const {
+    pages_of_patch(pid) = {};
+    if (pid == 0) {
       pages_taken(0) = 0;
     }
   }

@@ -5,7 +5,6 @@
 // count, and which is the nearest can change while a list is reused. There, each traversal first
 // sets the bits of the images that are in range.
 
-#include "decomposition/reduced_cell.hpp"
 #include "pair_list/builder.hpp"
 
 #include <tercet/core/detail/arch/atomics.hpp>
@@ -54,7 +53,7 @@ struct ExcludedEntries {
           static_cast<std::uint32_t>((link - page.first_link) << Entry::place_bits | place);
       std::uint32_t* entries = pages.entries_of(page);
       // Other threads change masks meanwhile, but never the bits that are compared.
-      const auto key = [&](int at) { return load_relaxed(entries[at]) >> cluster_size; };
+      const auto key = [&](int at) { return load_unchanged_bits(entries[at]) >> cluster_size; };
       if (key(page.count - 1) < wanted) {
         continue;
       }
@@ -92,43 +91,8 @@ struct StrikeNearestImage {
   ExcludedEntries entries;
   AnyPositions positions;
   Motion motion;
-  Box reduced;        // the present cell
-  double half_period; // of its shortest vector
-  double range;       // the cutoff, with room for a traversal's rounding
-  Vector tie;         // image_tie
-
-  KOKKOS_FUNCTION static Vector difference(const Vector& u, const Vector& v) {
-    return {u[0] - v[0], u[1] - v[1], u[2] - v[2]};
-  }
-
-  KOKKOS_FUNCTION static bool shorter(const Vector& v, double length) {
-    return dot(v, v) < length * length;
-  }
-
-  /// In a reduced cell, rounding lands near the nearest image, and an image that none of its 26
-  /// neighbours beats is the nearest. The steps are bounded for the sake of wild positions.
-  [[nodiscard]] KOKKOS_FUNCTION Vector nearest_image(const Vector& separation) const {
-    constexpr int max_steps = 8;
-    Vector cells = reduced.fractional(separation);
-    for (int d = 0; d < 3; ++d) {
-      cells[d] = reduced.periodic(d) ? Kokkos::round(cells[d]) : 0.0;
-    }
-    Vector best = difference(separation, reduced.lattice().cartesian(cells));
-    for (int step = 0; step < max_steps && !shorter(best, half_period); ++step) {
-      const Vector start = best;
-      for (int neighbour = 0; neighbour < 27; ++neighbour) {
-        for (int d = 0, digits = neighbour; d < 3; ++d, digits /= 3) {
-          cells[d] = reduced.periodic(d) ? digits % 3 - 1 : 0;
-        }
-        const Vector image = difference(start, reduced.lattice().cartesian(cells));
-        best = dot(image, image) < dot(best, best) ? image : best;
-      }
-      if (dot(best, best) == dot(start, start)) {
-        break;
-      }
-    }
-    return best;
-  }
+  NearestImage nearest_image;
+  double range; // the cutoff, with room for a traversal's rounding
 
   [[nodiscard]] KOKKOS_FUNCTION Vector place(int slot) const {
     const Quad<double> at =
@@ -140,18 +104,17 @@ struct StrikeNearestImage {
     const AtomPair pair = entries.exclusions(index / 2);
     const int i = index % 2 == 0 ? pair.i : pair.j;
     const int j = index % 2 == 0 ? pair.j : pair.i;
-    const Vector given{positions(i, 0) - positions(j, 0), positions(i, 1) - positions(j, 1),
-                       positions(i, 2) - positions(j, 2)};
-    const double sign = dot(given, tie) < 0 ? -1 : 1;
     const Vector nearest =
-        nearest_image(difference(given, {sign * tie[0], sign * tie[1], sign * tie[2]}));
+        nearest_image({positions(i, 0) - positions(j, 0), positions(i, 1) - positions(j, 1),
+                       positions(i, 2) - positions(j, 2)});
     const Vector unshifted =
         difference(place(entries.slots.of_atom(i)), place(entries.slots.of_atom(j)));
     entries.for_each_image(index, [&](int slot, int partner, int link) {
       const Quad<double> offset = entries.links.offset(link);
       const Vector image = difference(unshifted, {offset.x, offset.y, offset.z});
-      if (shorter(image, range)) {
-        entries.mark(slot, partner, link, shorter(difference(image, nearest), half_period));
+      if (is_shorter(image, range)) {
+        entries.mark(slot, partner, link,
+                     is_shorter(difference(image, nearest), nearest_image.half_period()));
       }
     });
   }
@@ -182,17 +145,17 @@ bool is_thin(const ListState& list) {
          shortest_period(cell) < 2 * list.cutoff;
 }
 
-void exclude_nearest_images(const ExecutionSpace& exec, const ListState& list,
+void exclude_nearest_images(const ExecutionSpace& exec, ListState& list,
                             const AnyPositions& positions) {
   if (!list.thin) {
     return;
   }
   constexpr double float_rounding = 1e-3; // Å, with much to spare
-  const Box reduced = reduced_cell(list.builder->cell);
+  place_links(exec, list);
   Kokkos::parallel_for("tercet::md_sched::list::exclude_nearest", each_exclusion_twice(exec, list),
-                       StrikeNearestImage{excluded_entries(list), positions, list.motion, reduced,
-                                          shortest_period(reduced) / 2,
-                                          list.cutoff + float_rounding, image_tie});
+                       StrikeNearestImage{excluded_entries(list), positions, list.motion,
+                                          list.builder->nearest_image(),
+                                          list.cutoff + float_rounding});
 }
 
 } // namespace tercet::md_sched::detail

@@ -83,9 +83,10 @@ struct NumberPairs {
 /// Returns the visitor, ready to write, and the number of pairs.
 std::pair<VisitPairs, Index> number_pairs(const ExecutionSpace& exec, const PairList& list,
                                           const AnyPositions& positions) {
-  const ListState& state = detail::state_of(list);
+  ListState& state = detail::state_of(list);
   require_built(state, positions);
   require_fresh(exec, state, positions);
+  place_links(exec, state);
   exclude_nearest_images(exec, state, positions);
   Kokkos::parallel_for("tercet::md_sched::pairs::place", RangePolicy<>(exec, 0, state.slot_count()),
                        PlaceAtoms{state.slots, positions, state.motion, state.workspace.atoms});

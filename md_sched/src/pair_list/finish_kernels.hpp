@@ -23,19 +23,6 @@ struct PlacePatches {
   }
 };
 
-/// The same by one team, which spares a GPU the second launch of a scan.
-struct PlaceFewPatches {
-  static constexpr int team_size = has_device ? 256 : 1;
-  static constexpr int max_patches = 4 * team_size;
-
-  PlacePatches scan;
-
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    Kokkos::parallel_scan(Kokkos::TeamThreadRange(team, scan.by_urgency.extent_int(0)),
-                          [&](int i, Index& before, bool final) { scan(i, before, final); });
-  }
-};
-
 struct PlacePages {
   Slots slots;
   Pages pages;
@@ -45,8 +32,14 @@ struct PlacePages {
 
   KOKKOS_FUNCTION void operator()(Index cluster) const {
     if (cluster == 0) {
-      pages_needed(0) = pages_taken(0);
+      report();
     }
+    place(cluster);
+  }
+
+  KOKKOS_FUNCTION void report() const { pages_needed(0) = pages_taken(0); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void place(Index cluster) const {
     const PageRun found = pages.of_cluster(cluster);
     if (found.count == 0 || pages_taken(0) > static_cast<Index>(drafts.size())) {
       return;

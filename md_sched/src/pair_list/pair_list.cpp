@@ -41,26 +41,27 @@ void check_range(const PatchGrid& grid, const ListOptions& options) {
 
 /// Refuses at once what a periodic cell's mean density shows to be too large. A cluster has an
 /// entry for half of the atoms in its range, which its own size widens by about the atoms' spacing.
-void check_density(const ListState& list) {
-  const Box& box = list.builder->grid.box();
-  if (box.periodic(0) && box.periodic(1) && box.periodic(2) && list.atom_count > 0) {
+void check_density(const ListState& list, Index atom_count) {
+  const Box& box = list.builder->cell;
+  if (box.periodic(0) && box.periodic(1) && box.periodic(2) && atom_count > 0) {
     const auto& [a, b, c] = box.lattice();
     const double volume = std::abs(
         dot(a, {b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]}));
-    const double spacing = std::cbrt(volume / static_cast<double>(list.atom_count));
+    const double spacing = std::cbrt(volume / static_cast<double>(atom_count));
     const double radius = (list.cutoff + list.skin) / spacing + 1; // in spacings
     const double partners = 4 * std::numbers::pi / 3 * std::pow(radius, 3) / 2;
-    const auto clusters = static_cast<double>(ceil_div<Index>(list.atom_count, cluster_size));
+    const auto clusters = static_cast<double>(ceil_div<Index>(atom_count, cluster_size));
     if (clusters * partners * sizeof(Entry) >
         static_cast<double>(list.builder->options.max_bytes)) {
-      refuse_size(list);
+      refuse_size(list, atom_count);
     }
   }
 }
 
-std::vector<AtomPair> checked_exclusions(const ExecutionSpace& exec, const ListOptions& options,
+std::vector<AtomPair> checked_exclusions(const ExecutionSpace& exec,
+                                         const PackedView<const AtomPair*>& exclusions,
                                          Index atom_count) {
-  auto pairs = to_host(exec, options.exclusions);
+  auto pairs = to_host(exec, exclusions);
   for (std::size_t k = 0; k < pairs.size(); ++k) {
     const auto [i, j] = pairs[k];
     require(std::min(i, j) >= 0 && std::max(i, j) < atom_count && i != j, "exclusion ", k,
@@ -135,9 +136,8 @@ void link_patches(const ExecutionSpace& exec, ListState& list, std::vector<Compu
                 allocate<int*>(exec, list_label("link_slot"), target.size()),
                 allocate<Quad<double>*>(exec, list_label("link_offset"), target.size()),
                 allocate<Quad<float>*>(exec, list_label("link_offset"), target.size()),
-                to_device(exec, list_label("self_link"), self)};
-  list.builder->link_offsets = to_device(exec, list_label("link_offset"), offset);
-  place_links(exec, list);
+                to_device(exec, list_label("self_link"), self),
+                to_device(exec, list_label("link_offset"), offset)};
   list.completion.arrivals = to_device(exec, list_label("arrivals"), arrivals);
 
   std::vector<int> pids(list.patch_count);
@@ -146,66 +146,127 @@ void link_patches(const ExecutionSpace& exec, ListState& list, std::vector<Compu
   list.builder->by_urgency = to_device(exec, list_label("by_urgency"), pids);
 }
 
-void allocate_slots(const ExecutionSpace& exec, ListState& list, Index slots) {
+/// What does not depend on the atoms.
+void allocate_for_patches(const ExecutionSpace& exec, ListState& list) {
   make(exec, list.slots.first, "first", list.patch_count + 1);
-  make(exec, list.slots.binned, "binned", list.atom_count);
-  make(exec, list.slots.patch, "patch_of_block", slots / block_size);
-  make(exec, list.slots.atom, "atom_of_slot", slots);
-  make(exec, list.slots.of_atom, "slot_of_atom", list.atom_count);
-  make(exec, list.slots.origin, "origin", slots);
-  make(exec, list.slots.relative, "relative", slots);
   make(exec, list.pages.of_patch, "pages_of_patch", list.patch_count);
   Kokkos::deep_copy(exec, list.pages.of_patch, PageRun{}); // read even by a cancelled build
-  make(exec, list.pages.of_cluster, "pages_of_cluster", slots / cluster_size);
   Builder& builder = *list.builder;
-  make(exec, builder.cells, "cells", list.atom_count);
-  make(exec, builder.relative, "relative", list.atom_count);
-  make(exec, builder.xyz, "xyz", slots);
-  make(exec, builder.bounds, "bounds", slots / block_size);
+  make(exec, builder.link_atoms, "link_atoms", static_cast<Index>(list.links.slot.size()));
   make(exec, builder.pages_taken, "pages_taken", 1);
   builder.pages_needed = allocate_pinned<Index>(list_label("pages_needed"), 1);
   builder.far_atom = allocate_pinned<int>(list_label("far_atom"), 1);
-  for (int k = 0; k < 2; ++k) {
-    make(exec, builder.arrangements[k].keys, "sort_keys", slots);
-    make(exec, builder.arrangements[k].atoms, "sort_atoms", slots);
-  }
-}
+  builder.crowded = allocate_pinned<int>(list_label("crowded"), 1);
 
-void allocate_workspace(const ExecutionSpace& exec, ListState& list, bool repeatable) {
   Workspace& work = list.workspace;
   work.workers = Processor::has_fast_atomics ? 1 : exec.concurrency();
-  work.repeatable = repeatable;
-  make(exec, work.atoms, "atoms", list.slot_count());
-  make(exec, work.tags, "tags", list.slot_count());
-  make(exec, work.sums, "sums", list.slot_count() * work.workers);
+  work.repeatable = builder.options.repeatable;
   make(exec, work.patch_totals, "patch_totals", list.patch_count * total_count);
   make(exec, work.next_item, "next_item", 1);
   work.stale = to_device(exec, list_label("stale"), std::array<Index, 1>{});
-  Kokkos::deep_copy(exec, View<double*>(&work.sums.data()->x, 4 * work.sums.size()), 0.0);
   list.bad_force = allocate_pinned<int>(list_label("bad_force"), 1);
-  list.host_totals.resize(work.patch_totals.size());
+  list.host_totals = allocate_pinned<double>(list_label("host_totals"), work.patch_totals.size());
 
   Completion& completion = list.completion;
   make(exec, completion.queue_length, "queue_length", 1);
   if (list.streaming) {
     make(exec, completion.arrivals_left, "arrivals_left", list.patch_count);
     make(exec, completion.pages_left, "pages_left", list.patch_count);
-
     const auto queue = allocate_coherent<int>(list_label("queue"), list.patch_count);
-    const auto forces = allocate_coherent<AtomForce<double>>(list_label("forces"), list.atom_count);
     completion.queue = queue.view;
-    completion.forces = forces.view;
     list.coherent_memory[0] = queue.owner;
-    list.coherent_memory[1] = forces.owner;
     list.host_first.resize(list.patch_count + 1);
   }
 }
 
+void allocate_for_atoms(const ExecutionSpace& exec, ListState& list, Index atoms) {
+  const Index slots = (atoms / block_size + list.patch_count) * block_size;
+  make(exec, list.slots.binned, "binned", atoms);
+  make(exec, list.slots.patch, "patch_of_block", slots / block_size);
+  make(exec, list.slots.atom, "atom_of_slot", slots);
+  make(exec, list.slots.of_atom, "slot_of_atom", atoms);
+  make(exec, list.slots.origin, "origin", slots);
+  make(exec, list.slots.relative, "relative", slots);
+  make(exec, list.pages.of_cluster, "pages_of_cluster", slots / cluster_size);
+
+  Builder& builder = *list.builder;
+  builder.binning = {exec, atoms};
+  builder.was_crowded = true;
+  make(exec, builder.cells, "cells", atoms);
+  make(exec, builder.relative, "relative", atoms);
+  make(exec, builder.xyz.values, "xyz", 3 * slots);
+  make(exec, builder.bounds, "bounds", slots / block_size);
+  for (int k = 0; k < 2; ++k) {
+    make(exec, builder.arrangements[k].keys, "sort_keys", slots);
+    make(exec, builder.arrangements[k].atoms, "sort_atoms", slots);
+  }
+
+  Workspace& work = list.workspace;
+  make(exec, work.atoms, "atoms", slots);
+  make(exec, work.tags, "tags", slots);
+  make(exec, work.sums, "sums", slots * work.workers);
+  Kokkos::deep_copy(exec, View<double*>(&work.sums.data()->x, 4 * work.sums.size()), 0.0);
+  make(exec, work.unchecked_forces, "unchecked_forces", 3 * atoms);
+  make(exec, work.block_totals, "block_totals", slots / block_size * total_count);
+  if (list.streaming) {
+    const auto forces = allocate_coherent<AtomForce<double>>(list_label("forces"), atoms);
+    list.completion.forces = forces.view;
+    list.coherent_memory[1] = forces.owner;
+  }
+}
+
+Index most_atoms(const ListState& list) {
+  return std::numeric_limits<int>::max() - (list.patch_count + 1) * block_size;
+}
+
+/// Returns the exclusions.
+std::vector<AtomPair> check_atoms(const ExecutionSpace& exec, const ListState& list,
+                                  const AtomSet& atoms) {
+  require(atoms.count >= 0 && atoms.count <= most_atoms(list), "atom_count: expected 0 to ",
+          most_atoms(list), " for this grid, got ", atoms.count);
+  require(atoms.ghost_count >= 0 && atoms.ghost_count <= atoms.count, "ghost_count: expected 0 to ",
+          atoms.count, ", got ", atoms.ghost_count);
+  if (!list.builder->options.computes) {
+    check_density(list, atoms.count);
+  }
+  return checked_exclusions(exec, atoms.exclusions, atoms.count);
+}
+
 } // namespace
 
-void refuse_size(const ListState& list) {
+void change_atoms(const ExecutionSpace& exec, ListState& list, Index count, Index ghost_count,
+                  const std::vector<AtomPair>& exclusions,
+                  const std::vector<AtomPair>* with_terms) {
+  list.built = false;
+  const auto capacity = static_cast<Index>(list.slots.of_atom.size());
+  if (count > capacity || list.slot_count() == 0) {
+    // The list gets all of the new buffers or none.
+    ListState larger = list;
+    larger.builder = std::make_shared<Builder>(*list.builder);
+    allocate_for_atoms(exec, larger, std::min(room_for(count, capacity), most_atoms(list)));
+    list = std::move(larger);
+  }
+  Exclusions& kept = list.builder->exclusions;
+  const char* label = "tercet::md_sched::list::exclusions";
+  PairRows all(count, exclusions);
+  const PairRows chosen = with_terms != nullptr ? PairRows(count, *with_terms) : PairRows();
+  const PairRows& rows = with_terms != nullptr ? chosen : all;
+  kept.first_memory.resize(exec, label, count + 1); // Nothing is overwritten until there is room.
+  kept.partner_memory.resize(exec, label, std::ssize(rows.partner));
+  list.builder->options.exclusions = kept.pair_memory.assign(exec, label, exclusions);
+  kept.with_terms = {kept.first_memory.assign(exec, label, rows.first),
+                     kept.partner_memory.assign(exec, label, rows.partner)};
+  kept.all = std::move(all);
+  kept.are_shared_out = with_terms != nullptr;
+  kept.checked_terms = 0;
+  list.builder->options.ghost_count = ghost_count;
+  list.atom_count = count;
+  list.own_count = count - ghost_count;
+}
+
+void refuse_size(const ListState& list, Index atom_count) {
   fail("cutoff: expected a pair list of at most ", list.builder->options.max_bytes, " bytes, but ",
-       list.atom_count, " atoms need more for ", list.cutoff + list.skin, " Å with the skin");
+       atom_count, " atoms need more for ", list.cutoff + list.skin, " Å with the skin");
 }
 
 void require_built(const ListState& list, const AnyPositions& positions) {
@@ -219,25 +280,20 @@ PairList::PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom
                    const ListOptions& options)
     : state_(std::make_shared<detail::ListState>()) {
   detail::check_range(grid, options);
-  const Index max_atoms =
-      std::numeric_limits<int>::max() - (grid.patch_count() + 1) * detail::block_size;
-  require(atom_count >= 0 && atom_count <= max_atoms, "atom_count: expected 0 to ", max_atoms,
-          " for this grid, got ", atom_count);
   require(options.max_bytes >= 0 && options.max_bytes <= Index{1} << 40,
           "max_bytes: expected 0 to 2^40, got ", options.max_bytes);
   detail::ListState& list = *state_;
   list.cutoff = options.cutoff;
   list.skin = options.skin;
-  list.atom_count = atom_count;
   list.patch_count = grid.patch_count();
   list.streaming = options.streaming;
   list.builder = std::make_shared<detail::Builder>(
-      detail::Builder{grid, grid.box(), grid.box(), {exec, atom_count}, options});
+      detail::Builder{grid, grid.box(), grid.box(), {exec, 0}, options, atom_count});
+  const std::vector<AtomPair> exclusions =
+      detail::check_atoms(exec, list, {atom_count, options.ghost_count, options.exclusions});
   ListOptions& kept = list.builder->options;
   if (options.computes) {
     kept.computes.emplace();
-  } else {
-    detail::check_density(list);
   }
   std::vector<std::uint64_t> urgency(list.patch_count);
   if (!options.urgency.empty()) {
@@ -245,13 +301,17 @@ PairList::PairList(const ExecutionSpace& exec, const PatchGrid& grid, Index atom
     urgency = to_host(exec, options.urgency);
     kept.urgency = to_device(exec, detail::list_label("urgency"), urgency);
   }
-  kept.exclusions = to_device(exec, detail::list_label("exclusions"),
-                              detail::checked_exclusions(exec, options, atom_count));
   detail::link_patches(exec, list, detail::checked_computes(exec, grid, options), urgency);
-  detail::allocate_slots(exec, list,
-                         (atom_count / detail::block_size + list.patch_count) * detail::block_size);
-  detail::allocate_workspace(exec, list, options.repeatable);
-  exec.fence("tercet::md_sched::PairList");
+  detail::allocate_for_patches(exec, list);
+  detail::change_atoms(exec, list, atom_count, options.ghost_count, exclusions);
+}
+
+void set_atoms(const ExecutionSpace& exec, const PairList& list, const AtomSet& atoms) {
+  detail::ListState& state = detail::state_of(list);
+  const detail::WorkspaceLock lock(exec, *state.mutex);
+  detail::change_atoms(exec, state, atoms.count, atoms.ghost_count,
+                       detail::check_atoms(exec, state, atoms));
+  lock.release();
 }
 
 } // namespace tercet::md_sched

@@ -6,6 +6,7 @@
 
 #include "pair_list/cluster_kernels.hpp"
 
+#include <tercet/core/detail/arch/compaction.hpp>
 #include <tercet/core/detail/arch/warp_lanes.hpp>
 
 namespace tercet::md_sched::detail {
@@ -26,13 +27,16 @@ struct SearchPartners {
 
   Slots slots;
   Links links;
+  View<const int*> link_atoms;
   Pages pages;
-  View<float* [3]> xyz;
+  SlotCoordinates xyz;
   View<const Bounds*> bounds;
   View<Page*> drafts;
   View<Index*> pages_taken;
   Index max_pages;
   float range;
+  int own_count;
+  bool has_ghosts;
 
   /// With coordinates from the cluster's centre, |i - j|² = (|i|² - 2 i·j) + |j|².
   struct Cluster {
@@ -40,6 +44,7 @@ struct SearchPartners {
     Quad<float> atoms[cluster_size]; // -2 i, and |i|²
     int place;
     std::uint32_t mask;
+    std::uint32_t own_mask; // without its ghosts, which meet no other ghost
   };
 
   struct Progress {
@@ -90,7 +95,8 @@ struct SearchPartners {
                      {box[0].half, box[1].half, box[2].half, 0}},
                     {},
                     place,
-                    (1U << size) - 1};
+                    (1U << size) - 1,
+                    0};
     TERCET_UNROLL
     for (int i = 0; i < cluster_size; ++i) {
       const int slot = id * cluster_size + (i < size ? i : 0);
@@ -98,6 +104,7 @@ struct SearchPartners {
       const float y = xyz(slot, 1) - cluster.bounds.centre.y;
       const float z = xyz(slot, 2) - cluster.bounds.centre.z;
       cluster.atoms[i] = {-2 * x, -2 * y, -2 * z, x * x + y * y + z * z};
+      cluster.own_mask |= has_ghosts && slots.atom(slot) < own_count ? 1U << i : 0;
     }
     return cluster;
   }
@@ -125,9 +132,9 @@ struct SearchPartners {
   struct Target {
     Quad<float> shift;
     float limit;
-    int first_slot;
-    int count;
+    int first_block;
     bool self;
+    bool has_special_masks;
     std::uint32_t link_bits;
   };
 
@@ -139,22 +146,28 @@ struct SearchPartners {
     const float reach = range + rounding * (magnitude(centre) + magnitude(offset) + extent);
     const Target target{{offset.x - centre.x, offset.y - centre.y, offset.z - centre.z, 0},
                         reach * reach + 2 * rounding * extent * extent,
-                        links.slot(link),
-                        slots.count(links.patch(link)),
+                        block_of(links.slot(link)),
                         self,
+                        self || has_ghosts,
                         static_cast<std::uint32_t>(link - progress.first_link)
                             << Entry::link_shift};
-    const Bounds* blocks = bounds.data() + target.first_slot / block_size;
-    const int end = ceil_div(target.count, +block_size);
-    for (int base = self ? cluster.place / block_size : 0; base < end; base += warp_width) {
+    const Bounds* blocks = bounds.data() + target.first_block;
+    const int end = block_of(link_atoms(link) + block_size - 1);
+    for (int base = self ? block_of(cluster.place) : 0; base < end; base += warp_width) {
       const int block = base + Warp::lane();
-      auto votes = Warp::ballot(block < end &&
-                                near(blocks[block], target.shift, cluster.bounds.half, reach));
-      for (; votes != 0; votes &= votes - 1) {
-        const int first = (base + Warp::first(votes)) * block_size;
+      const bool is_near =
+          block < end && near(blocks[block], target.shift, cluster.bounds.half, reach);
+      if (!Processor::runs_out_of_order && is_near) {
+        // The loop below would wait for each block in turn.
+        TERCET_UNROLL
+        for (int c = 0; c < 3; ++c) {
+          prefetch_l1(xyz.block(target.first_block + block) + c * block_size);
+        }
+      }
+      for (auto votes = Warp::ballot(is_near); votes != 0; votes &= votes - 1) {
         for (int k = 0; k < block_size; k += warp_lanes<float>) {
-          progress.filled +=
-              search_lanes(cluster, target, first, k, scratch.entries + progress.filled);
+          progress.filled += search_lanes(cluster, target, base + Warp::first(votes),
+                                          k + Warp::lane(), scratch.entries + progress.filled);
         }
         if (progress.filled >= page_size) {
           flush(progress, scratch);
@@ -163,32 +176,44 @@ struct SearchPartners {
     }
   }
 
-  /// Appends the partners among the atoms from `k` on, of the block at place `first`.
+  KOKKOS_FORCEINLINE_FUNCTION static int block_of(int slot) {
+    return static_cast<int>(static_cast<std::uint32_t>(slot) / block_size);
+  }
+
+  /// Appends the partners among this thread's atoms, from `k` on, of one of the target's blocks.
   KOKKOS_FORCEINLINE_FUNCTION int search_lanes(const Cluster& cluster, const Target& target,
-                                               int first, int k, std::uint32_t* to) const {
+                                               int block, int k, std::uint32_t* to) const {
     using V = Lanes<float>;
     using Words = Lanes<std::uint32_t>;
-    const int slot = target.first_slot + first + (k + Warp::lane()) % block_size;
-    const V x = load_lanes(&xyz(slot, 0)) + target.shift.x;
-    const V y = load_lanes(&xyz(slot, 1)) + target.shift.y;
-    const V z = load_lanes(&xyz(slot, 2)) + target.shift.z;
+    const bool in_block = warp_width <= block_size || k < block_size;
+    const float* at = xyz.block(target.first_block + block) + (in_block ? k : 0);
+    const V x = load_lanes(at) + target.shift.x;
+    const V y = load_lanes(at + block_size) + target.shift.y;
+    const V z = load_lanes(at + 2 * block_size) + target.shift.z;
     V nearest{};
     TERCET_UNROLL
     for (int i = 0; i < cluster_size; ++i) {
       const Quad<float>& atom = cluster.atoms[i];
       const V value = atom.w + atom.x * x + atom.y * y + atom.z * z;
-      nearest = i == 0 ? value : (value < nearest ? value : nearest);
+      nearest = i == 0 ? value : min_lanes(value, nearest);
     }
-    const Words place = count_from<std::uint32_t>(first + k + Warp::lane());
-    const auto end = static_cast<std::uint32_t>(Kokkos::min(target.count, first + block_size));
-    Words mask = place < end ? Words{} + cluster.mask : Words{};
-    if (const auto own = static_cast<std::uint32_t>(cluster.place); target.self) {
-      // Within a patch, an atom is paired with those in later slots.
-      const Words earlier = ((Words{} + 1U) << ((place - own) % cluster_size)) - 1U;
-      mask = place < own ? Words{} : (place < own + cluster_size ? mask & earlier : mask);
+    const Words place = count_from<std::uint32_t>(block * block_size + k);
+    Words mask = Words{} + (in_block ? cluster.mask : 0);
+    if (target.has_special_masks && in_block) {
+      if (const auto own = static_cast<std::uint32_t>(cluster.place); target.self) {
+        // Within a patch, an atom is paired with those in later slots.
+        const Words earlier = ((Words{} + 1U) << ((place - own) % cluster_size)) - 1U;
+        mask = place < own ? Words{} : (place < own + cluster_size ? mask & earlier : mask);
+      }
+      if (has_ghosts) {
+        const int slot = (target.first_block + block) * block_size + k;
+        mask = load_lanes(&slots.atom(slot)) < own_count ? mask : mask & cluster.own_mask;
+      }
     }
-    return append_where(nearest + (x * x + y * y + z * z) < target.limit && mask != 0U,
-                        target.link_bits | place << cluster_size | mask, to);
+    const Warp::Votes votes =
+        votes_of(nearest + (x * x + y * y + z * z) < target.limit && mask != 0U);
+    compress<std::uint32_t>(votes, target.link_bits | place << cluster_size | mask, to);
+    return count_votes(votes);
   }
 
   /// Writes one page, if there are entries, and keeps those that did not fit.
@@ -202,7 +227,8 @@ struct SearchPartners {
     Warp::sync();
     if (page < static_cast<Index>(drafts.size())) {
       std::uint32_t* entries = pages.entries.data() + page * page_size;
-      for (int k = Warp::lane(); k < page_size; k += warp_width) {
+      for (int first = 0; first < page_size; first += warp_width) {
+        const int k = first + Warp::lane();
         entries[k] = k < count ? scratch.entries[k] : 0;
       }
       if (Warp::lane() == 0) {
@@ -211,8 +237,10 @@ struct SearchPartners {
       }
     }
     progress.filled -= count;
-    for (int k = Warp::lane(); k < progress.filled; k += warp_width) {
-      scratch.entries[k] = scratch.entries[page_size + k];
+    for (int first = 0; first < block_size; first += warp_width) { // No more can be left.
+      if (const int k = first + Warp::lane(); k < progress.filled) {
+        scratch.entries[k] = scratch.entries[page_size + k];
+      }
     }
     Warp::sync();
     progress.last_page = page;

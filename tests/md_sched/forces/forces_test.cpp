@@ -60,6 +60,36 @@ TEST_CASE("forces, energies and virial equal the reference in random cells") {
   }
 }
 
+TEST_CASE("shifted and force-switched Lennard-Jones equal the reference, and end at 0") {
+  for (const LennardJones form :
+       {LennardJones::shifted, LennardJones::force_switch, LennardJones::gromacs_switch}) {
+    CAPTURE(form);
+    const NonbondedOptions options{
+        .cutoff = 5, .lj = form, .coulomb = Coulomb::none, .switch_distance = 3.5};
+    const Sample sample = liquid();
+    PairList list = sample.list();
+    CHECK(force_error<double>(list, sample, options) < 1e-12);
+    CHECK(force_error<float>(list, sample, options) < 1e-4);
+    const double energy =
+        reference::forces(sample.expected_pairs(), sample.field(), options).totals.energy[0];
+    CHECK(std::abs(forces_of<double>(list, sample, options).totals.energy[0] / energy - 1) < 1e-12);
+
+    // The energy and the force of two atoms.
+    const auto at = [&](double r) {
+      const Sample two{Box(), {{r, 0, 0}, {0, 0, 0}}, {.cutoff = 5}, {}, {0, 0}, {0, 0}, {900},
+                       {30}};
+      PairList pair = two.list();
+      const reference::Forces found = forces_of<double>(pair, two, options);
+      return std::pair(found.totals.energy[0], found.forces[0][0]);
+    };
+    for (const double r : {2.0, 3.5, 4.2}) {
+      CHECK(std::abs((at(r - 1e-6).first - at(r + 1e-6).first) / 2e-6 / at(r).second - 1) < 1e-6);
+    }
+    CHECK(std::abs(at(5 - 1e-7).first) < 1e-9);
+    CHECK((std::abs(at(5 - 1e-7).second) < 1e-9) == (form != LennardJones::shifted));
+  }
+}
+
 TEST_CASE("a caller's functor meets each pair once") {
   for (int seed = 0; seed < 10; ++seed) {
     CAPTURE(seed);
@@ -165,6 +195,20 @@ TEST_CASE("a stale list is an error if the call waits and NaN if not, and works 
   }
 }
 
+TEST_CASE("a position that is not finite leaves nothing behind in the slots of the padding") {
+  Sample sample = liquid();
+  PairList list = sample.list();
+  Sample broken = sample;
+  std::ranges::fill(broken.atoms, Vector{std::nan(""), 0, 0});
+  CHECK_THROWS_WITH(forces_of<double>(list, broken, terms_for(0, 5)),
+                    ContainsSubstring("rebuilding"));
+  for (Vector& atom : sample.atoms) {
+    atom[0] += 1.3; // Now the patches hold other numbers of atoms.
+  }
+  build_list(ExecutionSpace(), list, upload(sample.atoms));
+  CHECK(force_error<double>(list, sample, terms_for(0, 5)) < 1e-9);
+}
+
 TEST_CASE("atoms with no term between them may overlap, and others are an error") {
   // Atoms 0 and 1 coincide. Type 1 has no Lennard-Jones term.
   Sample sample = block_of(4, cube(12), {.cutoff = 5});
@@ -234,7 +278,7 @@ TEST_CASE("bad terms and arguments are refused, and a callback may throw") {
   };
   refuses(terms_for(0, 6), "the list's cutoff");
   refuses({.cutoff = 5, .lj = LennardJones::namd_switch, .switch_distance = 5}, "switch_distance");
-  refuses({.cutoff = 5, .lj = LennardJones{3}}, "lj: expected plain");
+  refuses({.cutoff = 5, .lj = LennardJones{6}}, "lj: expected plain");
   refuses({.cutoff = 5, .coulomb = Coulomb{-1}}, "coulomb: expected ewald");
   refuses({.cutoff = 5, .ewald_alpha = 2}, "ewald_alpha");
   refuses({.cutoff = 5, .coulomb = Coulomb::reaction_field, .dielectric = 0}, "dielectric");

@@ -81,6 +81,28 @@ void check_term(const io::Npz& file, const std::string& term, PairList& list, co
 
 } // namespace
 
+TEST_CASE("alanine in water has OpenMM's direct-space energy and forces") {
+  const io::Npz file(tercet::test::data_path("md_sched/data/amber_ala2.npz"));
+  const auto number = [&](const char* key) { return file.array(key).scalar<double>(); };
+  Sample sample = read_sample(file);
+  const auto rows = vectors_of(file.array("exception_qq_sigma_eps"));
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const auto [i, j] = sample.exclusions.at(k);
+    sample.exceptions.push_back({i, j, rows[k][0], rows[k][1], rows[k][2]});
+  }
+  PairList list = sample.list();
+  const auto found = forces_of<double>(list, sample,
+                                       {.cutoff = number("cutoff"),
+                                        .ewald_alpha = number("ewald_alpha"),
+                                        .coulomb_constant = number("coulomb_const"),
+                                        .correct_exclusions = true});
+  const Totals& totals = found.totals;
+  CHECK(std::abs(totals.exception_energy[0] + totals.exception_energy[1] - number("e_14")) < 1e-8);
+  CHECK(std::abs(totals.exclusion_energy / number("e_ewald_excl") - 1) < 1e-8);
+  CHECK(std::abs(totals.total_energy() / number("e_openmm_direct") - 1) < 1e-8);
+  CHECK(relative_error(found.forces, vectors_of(file.array("f_openmm_direct"))) < 1e-8);
+}
+
 TEST_CASE("the recorded systems give their pairs, energies, forces and virials") {
   const std::string name = GENERATE("spc216", "tip3p", "trpzip2_truncoct", "dhfr_vacuum", "dhfr",
                                     "adk_dodecahedron", "apoa1");

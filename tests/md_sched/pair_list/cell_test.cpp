@@ -2,6 +2,8 @@
 
 #include "md_sched/list_helpers.hpp"
 
+#include "support/listener.hpp"
+
 #include <tercet/md_sched/traverse.hpp>
 
 namespace tercet::md_sched::test {
@@ -65,6 +67,46 @@ TEST_CASE("a list follows a cell that is strained at random") {
   }
   CHECK(reuses > 10);
   CHECK(rebuilds > 10);
+}
+
+TEST_CASE("wrapping an atom into the cell is no move, also while the cell is sheared") {
+  for (int seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    RandomStream random(600 + seed);
+    Sample sample = random_sample(random);
+    // A cell does not strain its open axes.
+    while (seed % 2 == 1 &&
+           !(sample.box.periodic(0) && sample.box.periodic(1) && sample.box.periodic(2))) {
+      sample = random_sample(random);
+    }
+    sample.patches.skin = 0.8;
+    PairList list = sample.list();
+    Sample moved = sample;
+    moved.patches.skin = 0.4;
+    jiggle(moved, random);
+    if (seed % 2 == 1) {
+      deform(moved, {{1, 0, 0}, {0.01, 0.99, 0}, {0, -0.01, 1}});
+    }
+    hop_to_other_images(moved, random);
+    CHECK_FALSE(follow(list, moved));
+    CHECK(force_error<double>(list, moved, smooth_terms(sample.patches.cutoff)) < 1e-9);
+    check_pairs(list, moved);
+    moved.atoms[0][0] += 0.9;
+    CHECK(follow(list, moved));
+  }
+}
+
+TEST_CASE("a step in a changed cell allocates nothing") {
+  const ExecutionSpace exec;
+  const Sample sample = block_of(6, cube(15), {.cutoff = 4, .skin = 1});
+  const PairList list = sample.list();
+  const auto positions = upload(sample.atoms);
+  const Nonbonded terms(exec, sample.field(), smooth_terms(4));
+  const View<float* [3]> forces("forces", sample.atoms.size());
+  const tercet::test::Listener listener;
+  set_cell(exec, list, {{15.01, 0, 0}, {0.01, 15, 0}, {0, 0, 14.99}});
+  compute_forces(exec, list, positions, terms, forces, {.checked = true});
+  CHECK(tercet::test::Listener::allocations == 0);
 }
 
 TEST_CASE("compression uses up the skin, and moves with the cell do not") {

@@ -34,6 +34,22 @@ TEST_CASE("lists hold exactly the pairs of brute force, also after the atoms hav
   }
 }
 
+TEST_CASE("a list that is built again has the same pairs in the same order") {
+  // On a GPU the first build and the later ones run different schedules.
+  for (int seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    const ExecutionSpace exec;
+    RandomStream random(1200 + seed);
+    const Sample sample = random_sample(random);
+    PairList list = sample.list({.urgency = random_urgency(sample.grid(), random)});
+    const auto positions = upload(sample.atoms);
+    const auto before = to_host(exec, export_pairs(exec, list, positions, true).separations);
+    build_list(exec, list, positions);
+    CHECK(to_host(exec, export_pairs(exec, list, positions, true).separations) == before);
+    check_pairs(list, sample);
+  }
+}
+
 TEST_CASE("a list says when it needs rebuilding, and grows") {
   const ExecutionSpace exec;
   Sample sample{cube(30), cloud(900, 30), {.cutoff = 5, .skin = 1}};

@@ -31,6 +31,11 @@ KOKKOS_INLINE_FUNCTION double dot(const Vector& u, const Vector& v) {
                      unfused_multiply(u[2], v[2]));
 }
 
+/// u - v, which fast math may not merge with the operations around it.
+KOKKOS_INLINE_FUNCTION Vector difference(const Vector& u, const Vector& v) {
+  return {opaque(u[0] - v[0]), opaque(u[1] - v[1]), opaque(u[2] - v[2])};
+}
+
 /// False for NaN too.
 KOKKOS_INLINE_FUNCTION bool in_range(const Vector& v) {
   return is_within(v[0], max_length) && is_within(v[1], max_length) && is_within(v[2], max_length);
@@ -85,4 +90,16 @@ private:
   AxisFlags periodic_{false, false, false};
 };
 
+namespace detail {
+
+/// The periodic image of a separation whose fractional coordinates are within 1/2.
+KOKKOS_INLINE_FUNCTION Vector without_whole_cells(const Box& box, const Vector& separation) {
+  Vector cells = box.fractional(separation);
+  for (int d = 0; d < 3; ++d) {
+    cells[d] = box.periodic(d) ? Kokkos::round(cells[d]) : 0.0;
+  }
+  return difference(separation, box.lattice().cartesian(cells));
+}
+
+} // namespace detail
 } // namespace tercet::md_sched

@@ -4,11 +4,19 @@
 
 namespace tercet::md_sched {
 
-/// How U = c12 / r^12 - c6 / r^6 ends at the cutoff rc. Nothing is shifted.
+/// How U = c12 / r^12 - c6 / r^6 ends at the cutoff rc.
 enum class LennardJones {
-  plain,        ///< It is cut off.
-  namd_switch,  ///< Beyond rs, times (rc² - r²)² (rc² + 2 r² - 3 rs²) / (rc² - rs²)³.
-  openmm_switch ///< Beyond rs, times 1 - 10 y³ + 15 y⁴ - 6 y⁵, with y = (r - rs) / (rc - rs).
+  plain,         ///< It is cut off.
+  namd_switch,   ///< Beyond rs, times (rc² - r²)² (rc² + 2 r² - 3 rs²) / (rc² - rs²)³.
+  openmm_switch, ///< Beyond rs, times 1 - 10 y³ + 15 y⁴ - 6 y⁵, with y = (r - rs) / (rc - rs).
+  shifted,       ///< U(r) - U(rc), with the forces of `plain`.
+  /// CHARMM's and NAMD's switch of the force (Steinbach and Brooks, J. Comput. Chem. 15, 667,
+  /// 1994). Beyond rs, r^-2n becomes (r^-n - rc^-n)² / (1 - (rs / rc)^n). Below rs it is shifted to
+  /// match.
+  force_switch,
+  /// GROMACS' switch of the force. Beyond rs, the force of each power gains A (r - rs)² + B (r -
+  /// rs)³, so that it and its slope vanish at rc. The energy is shifted to vanish there too.
+  gromacs_switch
 };
 
 /// The Coulomb energy of a pair, over k qi qj.
@@ -29,6 +37,19 @@ struct NonbondedOptions {
   double ewald_alpha = 0;                ///< α, up to 6 / rc; read only for Ewald.
   double dielectric = 78.3;              ///< ε of the reaction field, 1 or more.
   double coulomb_constant = 332.06371;   ///< k; the default gives kcal/mol for charges in e.
+  /// Adds -k qi qj erf(α r) / r for each pair that the list excludes, at any distance. That takes
+  /// the pair back out of Ewald's reciprocal sum. It needs Coulomb::ewald.
+  bool correct_exclusions = false;
+};
+
+/// An excluded pair with a term of its own, such as a force field's scaled 1-4 term. It adds
+/// k qq / r + 4 ε ((σ / r)^12 - (σ / r)^6) for its nearest image, with no cutoff and no switch.
+struct Exception {
+  int i = 0;                 ///< The first atom.
+  int j = 0;                 ///< The second atom.
+  double charge_product = 0; ///< qq, which Coulomb::none ignores.
+  double sigma = 0;          ///< σ, in Å.
+  double epsilon = 0;        ///< ε.
 };
 
 /// The atoms' parameters, in host memory.
@@ -37,6 +58,8 @@ struct ForceField {
   std::span<const int> types;      ///< One for each atom, from 0.
   std::span<const double> c12;     ///< A symmetric table of types by types.
   std::span<const double> c6;      ///< Likewise.
+  /// At most one for a pair, which the list must exclude.
+  std::span<const Exception> exceptions{};
 };
 
 namespace detail {
@@ -66,12 +89,14 @@ void run_nonbonded(const ExecutionSpace& exec, const PairList& list, const AnyPo
 
 } // namespace detail
 
-/// The forces of the terms. Allocates nothing, and fences `exec` only for `extras`. Atoms with no
+/// The forces of the terms. It allocates and fences `exec` only for `extras`. Atoms with no
 /// term between them may overlap.
 /// @param positions Those of the list's atoms now.
-/// @param forces A View of doubles or floats indexed (atom, xyz), which is overwritten. The call
-///   computes in its precision.
-/// @throws Error for a wrong size, Views that overlap, or terms of another cutoff. A call that
+/// @param forces A View of doubles or floats indexed (atom, xyz), which is overwritten unless
+///   Extras::add is set. The call computes in its precision.
+/// @throws Error for a wrong size, Views that overlap, terms of another cutoff, or an exception
+/// that
+///   the list does not exclude. A call that
 ///   fences also throws if the list needs rebuilding or atoms that interact overlap; any other call
 ///   then gives forces that are not finite.
 template <class Forces>

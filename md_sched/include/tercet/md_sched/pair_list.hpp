@@ -34,6 +34,16 @@ struct ListOptions {
   bool repeatable = false; ///< Makes forces repeat bit for bit, whatever the order of the threads.
   bool streaming = false;  ///< Makes room in host memory for Extras::on_ready.
   Index max_bytes = Index{8} << 30; ///< A list whose entries need more is an Error.
+  /// The last so many atoms are ghosts: copies of atoms that another domain owns, or periodic
+  /// images. They act on the other atoms, but not on each other, and get no force.
+  Index ghost_count = 0;
+};
+
+/// The atoms of a list, for set_atoms. The members are as in ListOptions.
+struct AtomSet {
+  Index count = 0;                          ///< With the ghosts.
+  Index ghost_count = 0;                    ///< The last so many.
+  PackedView<const AtomPair*> exclusions{}; ///< They are copied.
 };
 
 /// The size of a built list.
@@ -46,8 +56,8 @@ namespace detail {
 struct ListState;
 } // namespace detail
 
-/// The pairs of atoms within cutoff + skin, and the workspace to traverse them. It serves one
-/// number of atoms. types.hpp has the rules of all plans.
+/// The pairs of atoms within cutoff + skin, and the workspace to traverse them. types.hpp has the
+/// rules of all plans.
 class PairList {
 public:
   /// Prepares an empty list, and fences `exec`.
@@ -69,9 +79,15 @@ private:
 ListSize build_list(const ExecutionSpace& exec, const PairList& list,
                     const AnyPositions& positions);
 
+/// Gives the list other atoms, as when they have migrated between domains. It must be built
+/// next, and keeps its patches unless the atoms have doubled and no option fixes the pids.
+/// Allocates only if the atoms outgrow its buffers, and fences `exec`.
+/// @throws Error as the constructor does, and then leaves the list as it was.
+void set_atoms(const ExecutionSpace& exec, const PairList& list, const AtomSet& atoms);
+
 /// Gives the list the cell of the positions that follow, as under pressure control. The same axes
-/// stay periodic. The pairs are kept until needs_rebuild says otherwise. Neither allocates nor
-/// fences.
+/// stay periodic. The pairs are kept until needs_rebuild says otherwise. It does no work on
+/// the device.
 ///
 /// If the cell has shrunk so far that the patches no longer reach cutoff + skin, the next build
 /// chooses new ones. With `urgency` or `streaming`, it keeps the pids and lengthens the reach
@@ -81,7 +97,7 @@ ListSize build_list(const ExecutionSpace& exec, const PairList& list,
 void set_cell(const ExecutionSpace& exec, const PairList& list, const Lattice& lattice);
 
 /// Whether the list is not built, or an atom is more than skin / 2 from where it was then. Wrapping
-/// an atom into the cell counts as a move. After set_cell, moves are measured from where the cell's
+/// an atom into the cell is no move. After set_cell, moves are measured from where the cell's
 /// strain carries an atom, and compression uses up skin. Fences `exec`.
 /// @throws Error for a wrong size.
 bool needs_rebuild(const ExecutionSpace& exec, const PairList& list, const AnyPositions& positions);

@@ -36,14 +36,20 @@ struct Pair {
 std::vector<Pair> pairs(const Box& box, std::span<const Vector> positions, double cutoff,
                         std::span<const AtomPair> exclusions = {});
 
+/// The nearest image of each excluded pair, at any distance. They ascend by (i, j).
+std::vector<Pair> excluded_pairs(const Box& box, std::span<const Vector> positions,
+                                 std::span<const AtomPair> exclusions);
+
 /// The result of compute_forces.
 struct Forces {
-  std::vector<Vector> forces; ///< On each atom.
-  Totals totals;              ///< Energies and virial.
+  std::vector<Vector> forces;                           ///< On each atom.
+  Totals totals;                                        ///< Energies and virial.
+  std::vector<double> atom_energies{};                  ///< As in Extras.
+  std::vector<Kokkos::Array<double, 6>> atom_virials{}; ///< Likewise.
 };
 
-/// What compute_forces gives for these pairs, from the textbook formulas.
-Forces forces(std::span<const Pair> pairs, const ForceField& field,
-              const NonbondedOptions& options);
+/// What compute_forces gives for these pairs and these excluded ones, from the textbook formulas.
+Forces forces(std::span<const Pair> pairs, const ForceField& field, const NonbondedOptions& options,
+              std::span<const Pair> excluded = {});
 
 } // namespace tercet::md_sched::reference

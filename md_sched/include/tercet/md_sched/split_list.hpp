@@ -29,14 +29,14 @@ namespace detail {
 struct SplitState;
 } // namespace detail
 
-/// A rank's pair list, with the routes of its atoms. It serves until `needs_rebuild`; then make a
-/// new one. types.hpp has the rules of all plans.
+/// A rank's pair list, with the routes of its atoms. It serves until `needs_rebuild`; then call
+/// `build_list`. types.hpp has the rules of all plans.
 class SplitList {
 public:
   /// Builds the list.
   /// @param positions Those of the partition's own atoms.
   /// @param options The exclusions name atoms by their numbers in the whole system, and may include
-  ///   other ranks'. `computes` must be absent.
+  ///   other ranks'. `computes` must be absent, and there are no ghosts of the caller's.
   /// @throws Error as PairList and build_list do, on all ranks.
   SplitList(const ExecutionSpace& exec, const Partition& partition, const AnyPositions& positions,
             const ListOptions& options, WorkOrder order = WorkOrder::priority)
@@ -62,7 +62,24 @@ private:
   std::shared_ptr<detail::SplitState> state_;
 };
 
+/// Builds the list again in the present cell, with new routes. It keeps the patches, their home
+/// ranks and its buffers, so it searches once unless those are outgrown. `atoms()` changes, so make
+/// the terms again.
+/// @throws Error as the constructor does. The list must then be built before it is used.
+ListSize build_list(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions);
+
+/// The same after atoms have migrated; see Shares::own_atoms.
+/// @param exclusions If given, they replace the list's. A rank that was given only those of its
+///   neighbourhood needs that.
+ListSize build_list(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions, std::span<const int> own_atoms,
+                    const std::optional<PackedView<const AtomPair*>>& exclusions = std::nullopt);
+
 /// The terms of `list.atoms()`, from the force field of the whole system. Not collective.
+/// @throws Error as Nonbonded does, or if excluded pairs have terms and one of them does not lie in
+///   neighbouring patches. Any pair within the cutoff does. Such terms also need the same
+///   exclusions on all ranks.
 Nonbonded make_terms(const ExecutionSpace& exec, const SplitList& list, const ForceField& field,
                      const NonbondedOptions& options);
 
@@ -83,35 +100,51 @@ namespace detail {
 template <class Real>
 void run_split_pass(const ExecutionSpace& exec, const SplitList& list,
                     const AnyPositions& positions, const LocalPass<Real>& pass,
-                    const AnyView<Real* [3]>& forces, Totals* totals);
+                    const AnyView<Real* [3]>& forces, const Extras<Real>& extras);
 
 } // namespace detail
 
 /// The forces of the caller's own potential on the own atoms.
 /// @param positions Those of the own atoms.
-/// @param forces A View of doubles or floats indexed (own atom, xyz), which is overwritten.
-/// @param totals If given, which it must be on all ranks or none, receives those of the whole
-/// system.
+/// @param forces A View of doubles or floats indexed (own atom, xyz).
+/// @param extras As for one device, with Views of the own atoms and without `on_ready`. The totals
+///   are those of the whole system. All ranks must ask for the same.
 /// @tparam Real The precision of the forces. It need not be given.
 /// @throws Error on all ranks, if the list needs rebuilding or atoms that interact overlap.
 template <class Real = void, class Forces>
 void run_pass(const ExecutionSpace& exec, const SplitList& list, const AnyPositions& positions,
               const LocalPass<detail::RealIn<Forces>>& pass, const Forces& forces,
-              Totals* totals = nullptr) {
+              const Extras<detail::RealIn<Forces>>& extras) {
   using Used = std::conditional_t<std::is_void_v<Real>, detail::RealIn<Forces>, Real>;
-  detail::run_split_pass<Used>(exec, list, positions, pass, forces, totals);
+  detail::run_split_pass<Used>(exec, list, positions, pass, forces, extras);
+}
+
+/// The same with the totals alone, or with nothing but the forces.
+template <class Real = void, class Forces>
+void run_pass(const ExecutionSpace& exec, const SplitList& list, const AnyPositions& positions,
+              const LocalPass<detail::RealIn<Forces>>& pass, const Forces& forces,
+              Totals* totals = nullptr) {
+  run_pass<Real>(exec, list, positions, pass, forces, Extras<detail::RealIn<Forces>>{totals});
 }
 
 /// `run_pass` for the terms of make_terms.
 template <class Forces>
 void compute_forces(const ExecutionSpace& exec, const SplitList& list,
                     const AnyPositions& positions, const Nonbonded& terms, const Forces& forces,
-                    Totals* totals = nullptr) {
+                    const Extras<detail::RealIn<Forces>>& extras) {
   const auto pass = [&](const PairList& own, const Positions& all, const auto& local,
-                        const auto& extras) {
-    compute_forces(exec, own, all, terms, local, extras);
+                        const auto& local_extras) {
+    compute_forces(exec, own, all, terms, local, local_extras);
   };
-  run_pass(exec, list, positions, pass, forces, totals);
+  run_pass(exec, list, positions, pass, forces, extras);
+}
+
+/// The same with the totals alone, or with nothing but the forces.
+template <class Forces>
+void compute_forces(const ExecutionSpace& exec, const SplitList& list,
+                    const AnyPositions& positions, const Nonbonded& terms, const Forces& forces,
+                    Totals* totals = nullptr) {
+  compute_forces(exec, list, positions, terms, forces, Extras<detail::RealIn<Forces>>{totals});
 }
 
 } // namespace tercet::md_sched

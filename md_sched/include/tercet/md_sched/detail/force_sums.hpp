@@ -12,10 +12,14 @@ namespace tercet::md_sched::detail {
 template <class Real>
 class ForceSums {
 public:
-  explicit ForceSums(const ListState& list)
-      : sums_(list.workspace.sums), stale_(list.workspace.stale), traversal_(list.traversals),
-        slots_(list.slot_count()), workers_(list.workspace.workers),
-        repeatable_(list.workspace.repeatable) {}
+  explicit ForceSums(const ListState& list) : ForceSums(list, list.workspace.sums) {}
+
+  /// The sums of one of the atom_sum_count vectors, in place of the forces.
+  static ForceSums of_atoms(const ListState& list, int vector) {
+    const View<Quad<double>*>& all = list.workspace.atom_sums;
+    const std::size_t size = all.size() / atom_sum_count;
+    return {list, View<Quad<double>*>(all.data() + vector * size, size)};
+  }
 
   /// Calls work(add), where add(slot, force) adds to this worker's sums.
   template <class Work>
@@ -43,6 +47,11 @@ public:
   }
 
 private:
+  ForceSums(const ListState& list, const View<Quad<double>*>& sums)
+      : sums_(sums), stale_(list.workspace.stale), traversal_(list.traversals),
+        slots_(list.slot_count()), workers_(list.workspace.workers),
+        repeatable_(list.workspace.repeatable) {}
+
   /// Rounds to a multiple of 2^-32. A double holds sums of such multiples exactly while they stay
   /// below 2^21 in magnitude.
   KOKKOS_FORCEINLINE_FUNCTION static double snap(double value) {
@@ -92,12 +101,37 @@ private:
   bool repeatable_;
 };
 
+/// Where the atoms' energies and virials are added up.
+template <class Real>
+struct AtomSums {
+  ForceSums<Real> vectors[atom_sum_count];
+
+  explicit AtomSums(const ListState& list)
+      : vectors{ForceSums<Real>::of_atoms(list, 0), ForceSums<Real>::of_atoms(list, 1),
+                ForceSums<Real>::of_atoms(list, 2)} {}
+
+  /// Gives a slot its half of some pairs. `sum_of(k)` is their energy for k = 0, and then their
+  /// virial.
+  template <class SumOf>
+  KOKKOS_FORCEINLINE_FUNCTION void add_half(int worker, int slot, const SumOf& sum_of) const {
+    const auto half = [&](int k) { return static_cast<Real>(sum_of(k)) / 2; };
+    const Quad<Real> parts[] = {
+        {half(0), 0, 0, 0}, {half(1), half(2), half(3), 0}, {half(4), half(5), half(6), 0}};
+    TERCET_UNROLL
+    for (int k = 0; k < atom_sum_count; ++k) {
+      vectors[k].adding(worker, [&](const auto& add) { add(slot, parts[k]); });
+    }
+  }
+};
+
 /// Hands the sums to the caller, after the last page.
 template <class Real>
 struct WriteForces {
   ForceSums<Real> sums;
   View<const int*> slot_of_atom;
   AnyView<Real* [3]> forces;
+  int own_count; // Ghosts get no force.
+  bool add;
 
   /// Also fills in the records' forces. Only the first `count` are in use, but all name an atom.
   template <int N>
@@ -112,9 +146,12 @@ struct WriteForces {
     TERCET_UNROLL
     for (int k = 0; k < N; ++k) {
       if (k < count) {
-        forces(records[k].atom, 0) = records[k].force[0];
-        forces(records[k].atom, 1) = records[k].force[1];
-        forces(records[k].atom, 2) = records[k].force[2];
+        const int atom = records[k].atom;
+        TERCET_UNROLL
+        for (int c = 0; c < 3; ++c) {
+          const Real force = records[k].force[c] = atom < own_count ? records[k].force[c] : 0;
+          forces(atom, c) = add ? forces(atom, c) + force : force;
+        }
       }
     }
   }

@@ -15,7 +15,7 @@
 
 #include <tercet/core/detail/arch/quad.hpp>
 #include <tercet/core/detail/launch.hpp>
-#include <tercet/md_sched/box.hpp>
+#include <tercet/md_sched/pair_list.hpp>
 
 namespace tercet::md_sched::detail {
 
@@ -88,7 +88,9 @@ struct Slots {
 /// the build to the present one. An atom that was at x0 and is at x has moved by u = x - F x0, so a
 /// separation d0 has become F d0 + u_i - u_j. If F shrinks no length by more than a factor s, pairs
 /// that were beyond cutoff + skin stay beyond the cutoff while 2 |u| <= s (cutoff + skin) - cutoff.
+/// Any periodic image of the atom may stand for x, so wrapping it into the cell is no move.
 struct Motion {
+  Box cell{};            // the present one
   double skin_left = 0;  // the right-hand side above, which may be negative
   bool strained = false; // whether F differs from 1
   Lattice strain{};      // F of the unit vectors along x, y and z
@@ -101,9 +103,9 @@ struct Motion {
   [[nodiscard]] KOKKOS_FUNCTION Vector move(const Slots& slots, const AnyPositions& positions,
                                             Index slot) const {
     const int i = slots.atom(slot);
-    const Vector from = carried(slots.origin(slot));
-    return {opaque(positions(i, 0) - from[0]), opaque(positions(i, 1) - from[1]),
-            opaque(positions(i, 2) - from[2])};
+    const Vector at{positions(i, 0), positions(i, 1), positions(i, 2)};
+    const Vector direct = difference(at, carried(slots.origin(slot)));
+    return too_far(direct) && in_range(at) ? without_whole_cells(cell, direct) : direct;
   }
 
   /// Where the atom in a slot is after its move, from the centre of its patch; w is 0.
@@ -113,9 +115,11 @@ struct Motion {
     return {at[0] + move[0], at[1] + move[1], at[2] + move[2], 0};
   }
 
-  /// True for NaN too.
+  /// True for NaN too. No pair within cutoff_tie of the cutoff counts, which leaves that much for
+  /// the rounding of a wrapped atom, even without a skin.
   [[nodiscard]] KOKKOS_FUNCTION bool too_far(const Vector& move) const {
-    return skin_left < 0 || !is_within(dot(move, move), skin_left * skin_left / 4);
+    const double most = (skin_left + cutoff_tie) / 2;
+    return skin_left < 0 || !is_within(dot(move, move), most * most);
   }
 };
 
@@ -126,6 +130,15 @@ struct Links {
   View<Quad<double>*> offset;   // [link], added to a partner's relative position; w is 0
   View<Quad<float>*> offset_32; // the same, rounded
   View<int*> self;              // [patch], its link to itself without a shift, or -1
+  View<Vector*> fractional;     // [link], the offset in units of the cell's vectors
+
+  /// Sets a link's offset for a cell.
+  KOKKOS_FUNCTION void place(Index link, const Lattice& lattice) const {
+    const Vector v = lattice.cartesian(fractional(link));
+    offset(link) = {v[0], v[1], v[2], 0};
+    offset_32(link) = {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]),
+                       0};
+  }
 
   template <class Real>
   [[nodiscard]] KOKKOS_FUNCTION const Quad<Real>* offsets() const {

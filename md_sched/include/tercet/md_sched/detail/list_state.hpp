@@ -11,18 +11,27 @@
 namespace tercet::md_sched::detail {
 
 /// Two energies, then the virial's xx, yy, zz, xy, xz and yz.
-inline constexpr int total_count = 8;
+inline constexpr int page_total_count = 8;
+/// Those, then the two energies of the exceptions and that of the exclusions.
+inline constexpr int total_count = page_total_count + 3;
+
+/// An atom's energy and virial are summed as three vectors, like its force: the energy with two
+/// zeros, the virial's diagonal, and the rest of it.
+inline constexpr int atom_sum_count = 3;
 
 /// What a traversal writes. Float uses the first half of each buffer of doubles.
 struct Workspace {
-  View<Quad<double>*> atoms;  // [slot]: the relative position and the potential's weight
-  View<int*> tags;            // [slot]: the potential's tag
-  View<Quad<double>*> sums;   // [worker][slot]: forces, zero between traversals
-  View<double*> page_totals;  // [page][total_count]
-  View<double*> patch_totals; // [patch][total_count]
-  View<Index*> stale;         // the last traversal that found an atom too far from its origin
-  View<Index*> next_item;     // that a CPU's workers take
-  int workers = 1;            // a GPU has one, and adds atomically
+  View<Quad<double>*> atoms;      // [slot]: the relative position and the potential's weight
+  View<int*> tags;                // [slot]: the potential's tag
+  View<Quad<double>*> sums;       // [worker][slot]: forces, zero between traversals
+  View<Quad<double>*> atom_sums;  // [atom_sum_count][worker][slot], once a call has asked for them
+  View<double*> unchecked_forces; // [xyz][atom]: those to be added, until they have been checked
+  View<double*> page_totals;      // [page][page_total_count]
+  View<double*> block_totals;     // [block][total_count]: of the excluded pairs' terms
+  View<double*> patch_totals;     // [patch][total_count]
+  View<Index*> stale;             // the last traversal that found an atom too far from its origin
+  View<Index*> next_item;         // that a CPU's workers take
+  int workers = 1;                // a GPU has one, and adds atomically
   bool repeatable = false;
 
   template <class Real>
@@ -49,13 +58,15 @@ struct Builder;
 struct ListState {
   double cutoff = 0;
   double skin = 0;
-  Index atom_count = 0;
+  Index atom_count = 0; // the buffers may hold more
+  Index own_count = 0;  // the atoms after these are ghosts
   Index patch_count = 0;
   Index page_count = 0;
   Index traversals = 0;
   bool built = false;
   bool streaming = false;
-  bool wide = false; // some atom is too far from its patch's centre for one float
+  bool links_placed = false; // whether Links::offset is that of the present cell
+  bool wide = false;         // some atom is too far from its patch's centre for one float
   bool thin = false; // an excluded pair may have had two images within the cutoff since the build
   Motion motion;
   Slots slots;
@@ -65,9 +76,10 @@ struct ListState {
   Completion completion;
   std::shared_ptr<void> coherent_memory[2]; // owns completion.queue and completion.forces
   std::vector<Index> host_first;            // Slots::first, if streaming
-  std::vector<double> host_totals;
-  PinnedView<int> bad_force;     // set by start_force_check
-  std::vector<int> atom_numbers; // that errors name, if they are not the atoms' indices
+  PinnedView<double> host_totals;
+  PinnedView<int> bad_force;      // set by the check of a traversal that fences
+  std::vector<int> atom_numbers;  // that errors name, if they are not the atoms' indices
+  std::uint64_t atoms_serial = 0; // Terms with a lower one are of other atoms.
   std::shared_ptr<Builder> builder;
   std::shared_ptr<WorkspaceMutex> mutex = std::make_shared<WorkspaceMutex>();
 
@@ -82,22 +94,5 @@ struct ListState {
 
 /// Throws unless the list is built and the positions are of its atoms.
 void require_built(const ListState& list, const AnyPositions& positions);
-
-/// In a thin cell, leaves out just that image of each excluded pair which is now the nearest.
-void exclude_nearest_images(const ExecutionSpace& exec, const ListState& list,
-                            const AnyPositions& positions);
-
-/// Queues a search for the forces that a stale list or an overlap leaves.
-template <class Real>
-void start_force_check(const ExecutionSpace& exec, const ListState& list,
-                       const AnyView<Real* [3]>& forces);
-
-/// Once `exec` has been fenced, throws with the cause if there was one.
-template <class Real>
-void finish_force_check(const ExecutionSpace& exec, const ListState& list,
-                        const AnyPositions& positions, const AnyView<Real* [3]>& forces);
-
-/// Adds up the pages' totals in a fixed order, and fences.
-Totals sum_totals(const ExecutionSpace& exec, ListState& list);
 
 } // namespace tercet::md_sched::detail

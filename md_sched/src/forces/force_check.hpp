@@ -1,3 +1,5 @@
+#pragma once
+
 // The errors of a traversal that fences. A stale list makes every force NaN, and an overlap makes
 // those of its two atoms infinite or huge, so one look at the forces finds both.
 
@@ -6,12 +8,11 @@
 #include <tercet/core/detail/strided.hpp>
 
 namespace tercet::md_sched::detail {
-namespace {
 
 /// Larger forces count as infinite. An atom that lies on another's periodic image is apart from it
 /// by rounding, about 1e-15 Å, where a double still holds their force. Two oxygens of water reach
 /// this limit at 0.025 Å.
-constexpr double max_force = 1e28;
+inline constexpr double max_force = 1e28;
 
 template <class Real>
 struct FindBadForce {
@@ -27,8 +28,7 @@ struct FindBadForce {
   }
 };
 
-} // namespace
-
+/// Queues a search for the forces that a stale list or an overlap leaves.
 template <class Real>
 void start_force_check(const ExecutionSpace& exec, const ListState& list,
                        const AnyView<Real* [3]>& forces) {
@@ -38,6 +38,7 @@ void start_force_check(const ExecutionSpace& exec, const ListState& list,
                        FindBadForce<Real>{forces, list.bad_force.data()});
 }
 
+/// Once `exec` has been fenced, throws with the cause if there was one.
 template <class Real>
 void finish_force_check(const ExecutionSpace& exec, const ListState& list,
                         const AnyPositions& positions, const AnyView<Real* [3]>& forces) {
@@ -64,14 +65,5 @@ void finish_force_check(const ExecutionSpace& exec, const ListState& list,
        max_force, ", on ", named,
        count > max_named ? " and " + std::to_string(count - max_named) + " more" : "");
 }
-
-template void start_force_check(const ExecutionSpace&, const ListState&,
-                                const AnyView<float* [3]>&);
-template void start_force_check(const ExecutionSpace&, const ListState&,
-                                const AnyView<double* [3]>&);
-template void finish_force_check(const ExecutionSpace&, const ListState&, const AnyPositions&,
-                                 const AnyView<float* [3]>&);
-template void finish_force_check(const ExecutionSpace&, const ListState&, const AnyPositions&,
-                                 const AnyView<double* [3]>&);
 
 } // namespace tercet::md_sched::detail
