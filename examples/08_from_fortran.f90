@@ -98,8 +98,11 @@ contains
   subroutine force_between_two_ions()
     real(dp), parameter :: cell(9) = [40, 0, 0, 0, 40, 0, 0, 0, 40]
     real(dp) :: positions(3, 2), forces(3, 2)
+    real(dp) :: energies(2), distances(2)
+    integer(c_int64_t) :: pairs
     type(c_ptr) :: list
 
+    energies = 0
     positions = reshape([0, 0, 0, 0, 2, 0], [3, 2])
     call check(tercet_pair_list_create(cell, [1, 1, 1], 2, positions, cutoff=9.0_dp, &
         skin=1.0_dp, exclusion_count=0_c_int64_t, list=list))
@@ -111,6 +114,24 @@ contains
     call check(tercet_set_cell(list, cell / 2))
     call check(tercet_forces(list, positions / 2, tercet_double, forces))
     call report("The same in the smaller cell", forces(2, 1), 1.0_dp)
+
+    ! As a bonded pair with half of its Coulomb term, added to the forces that are there.
+    call check(tercet_set_atoms(list, 2, ghosts=0, exclusion_count=1_c_int64_t, exclusions=[0, 1]))
+    call check(tercet_set_exceptions(list, correct_exclusions=0, count=1_c_int64_t, pairs=[0, 1], &
+        parameters=[-0.5_dp, 0.0_dp, 0.0_dp]))
+    call check(tercet_set_terms(list, &
+        tercet_terms(coulomb=tercet_coulomb_plain, coulomb_constant=1), &
+        charges=[1.0_dp, -1.0_dp], types=[0, 0], type_count=1, c12=[0.0_dp], c6=[0.0_dp]))
+    call check(tercet_forces_in_detail(list, positions / 2, tercet_double, add=1, forces=forces, &
+        atom_energies=energies))
+    call report("With a 1-4 term added", forces(2, 1), 1.5_dp)
+    call report("Its share of that term's energy", energies(1), -0.25_dp)
+    call check(tercet_destroy(list))
+
+    call check(tercet_find_neighbours(1, [2], cell, [1, 1, 1], positions, cutoff=3.0_dp, &
+        form=tercet_full + tercet_distances, neighbours=list, pairs=pairs))
+    call check(tercet_read_neighbours(list, distances=distances))
+    call report("The distance to the last neighbour", distances(pairs), 2.0_dp)
     call check(tercet_destroy(list))
   end subroutine
 

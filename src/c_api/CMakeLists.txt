@@ -51,7 +51,7 @@ if(NOT APPLE)
   # which may be too old for CP2K. With an RPATH, the loader also searches CP2K's own folders.
   target_link_options(tercet_cp2k PRIVATE "LINKER:--disable-new-dtags")
 endif()
-tercet_add_c_library(c calls.cpp hadrons.cpp lattice.cpp md_sched.cpp)
+tercet_add_c_library(c calls.cpp hadrons.cpp lattice.cpp md_sched.cpp neighbours.cpp)
 target_link_libraries(tercet_c PRIVATE Tercet::lattice Tercet::md_sched)
 set_target_properties(tercet_c PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 

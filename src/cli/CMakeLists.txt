@@ -43,8 +43,8 @@ tercet_add_unit(
   lattice/single_run.cpp
   lattice/spectrum.cpp
   lattice/spectrum_options.cpp)
-tercet_add_unit(program md bench/md.cpp md/commands.cpp md/demo.cpp md/forces.cpp md/order.cpp
-                md/schedule.cpp md/timeline.cpp)
+tercet_add_unit(program md bench/md.cpp md/commands.cpp md/demo.cpp md/force_system.cpp md/forces.cpp
+                md/neighbours.cpp md/order.cpp md/schedule.cpp md/timeline.cpp)
 # A benchmark times one of the lattice module's private calls.
 target_include_directories(tercet_program PRIVATE "${PROJECT_SOURCE_DIR}/lattice/src")
 target_link_libraries(tercet_program PRIVATE tercet_shell tercet_cp2k_adapter Tercet::io ZLIB::ZLIB

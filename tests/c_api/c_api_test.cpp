@@ -354,6 +354,85 @@ TEST_CASE("a pair list follows its cell, and refuses forgotten terms and overlap
   succeed(tercet_destroy(list));
 }
 
+TEST_CASE("exceptions, ghosts and each atom's sums are there in C") {
+  // Atoms 0 and 1 are bonded, and atoms 2 and 3 are ghosts.
+  const Place place = GENERATE(Place::host, Place::device);
+  const double cell[9] = {};
+  const int periodic[3] = {};
+  const std::vector<double> positions{0, 0, 0, 2, 0, 0, 0, 4, 0, 0, 8, 0};
+  const double charges[] = {1, 0, 3, 5};
+  const int types[4] = {};
+  const double zero = 0;
+  const int bond[] = {1, 0};
+  const double qq_sigma_epsilon[] = {6, 2, 1};
+  const tercet_terms terms{TERCET_LJ_SHIFTED, TERCET_COULOMB_PLAIN, 0, 0, 0, 1};
+  tercet_pair_list* list = nullptr;
+  succeed(tercet_pair_list_create(cell, periodic, 1, positions.data(), 5, 1, 0, nullptr, &list));
+  succeed(tercet_set_atoms(list, 4, 2, 1, bond));
+  succeed(tercet_set_exceptions(list, 0, 1, bond, qq_sigma_epsilon));
+  succeed(tercet_set_terms(list, &terms, charges, types, 1, &zero, &zero));
+  refuse(tercet_set_exceptions(list, 1, 0, nullptr, nullptr), "correct_exclusions");
+
+  Array forces(place, std::vector<double>(12, 1));
+  Array energies(place, std::vector<double>(4, 1));
+  Array virials(place, std::vector<double>(24, 1));
+  std::vector<double> energy(TERCET_ENERGY_COUNT);
+  succeed(tercet_forces_in_detail(list, Array(place, positions).data(), TERCET_DOUBLE, 1,
+                                  forces.data(), energy.data(), nullptr, energies.data(),
+                                  virials.data()));
+  const auto are_near = [](const std::vector<double>& a, const std::vector<double>& b) {
+    return std::ranges::equal(a, b, [](double x, double y) { return std::abs(x - y) < 1e-12; });
+  };
+  // At r = sigma, the exception pushes with 24 epsilon / r + qq / r².
+  CHECK(are_near(energy, {0, 3.0 / 8, 0, 3, 0}));
+  CHECK(are_near(forces.values(), {1 - 13.5, 1 - 3.0 / 16, 1, 1 + 13.5, 1, 1, 1, 1, 1, 1, 1, 1}));
+  CHECK(are_near(energies.values(), {1 + 1.5 + 3.0 / 8, 1 + 1.5, 1, 1}));
+  CHECK(are_near({virials.values()[0], virials.values()[1]}, {1 + 13.5, 1 + 3.0 / 8}));
+  energy.resize(2);
+  succeed(
+      tercet_forces(list, positions.data(), TERCET_DOUBLE, forces.data(), energy.data(), nullptr));
+  CHECK(are_near(energy, {0, 3 + 3.0 / 8}));
+  succeed(tercet_destroy(list));
+}
+
+TEST_CASE("neighbour lists are there in C, for a batch and from a pair list") {
+  // An atom with its own image along a, and two atoms without a cell.
+  const int counts[] = {1, 2};
+  const double cells[18] = {3};
+  const int periodic[6] = {1};
+  const double positions[] = {0, 0, 0, 1, 1, 1, 1, 3, 1};
+  tercet_neighbours* found = nullptr;
+  std::int64_t pairs = 0;
+  refuse(tercet_find_neighbours(2, counts, cells, periodic, positions, 4, 8, &found, &pairs),
+         "form");
+  succeed(tercet_find_neighbours(2, counts, cells, periodic, positions, 4, TERCET_DISTANCES, &found,
+                                 &pairs));
+  REQUIRE(pairs == 2);
+  std::vector<std::int64_t> first(4);
+  std::vector<int> j(2);
+  std::vector<int> shifts(6);
+  std::vector<double> lengths(6);
+  refuse(tercet_read_neighbours(found, nullptr, nullptr, nullptr, nullptr, lengths.data(), nullptr),
+         "TERCET_VECTORS");
+  succeed(tercet_read_neighbours(found, first.data(), nullptr, j.data(), shifts.data(), nullptr,
+                                 lengths.data()));
+  CHECK(first == std::vector<std::int64_t>{0, 1, 2, 2});
+  CHECK(j == std::vector{0, 2});
+  CHECK(shifts == std::vector{1, 0, 0, 0, 0, 0});
+  CHECK(lengths == std::vector<double>{3, 2, 0, 0, 0, 0});
+  succeed(tercet_destroy(found));
+
+  tercet_pair_list* list = nullptr;
+  succeed(tercet_pair_list_create(cells, periodic, 1, positions, 4, 1, 0, nullptr, &list));
+  succeed(tercet_list_neighbours(list, positions, TERCET_FULL + TERCET_VECTORS, &found, &pairs));
+  REQUIRE(pairs == 2);
+  succeed(
+      tercet_read_neighbours(found, nullptr, nullptr, nullptr, nullptr, lengths.data(), nullptr));
+  CHECK(lengths == std::vector<double>{3, 0, 0, -3, 0, 0});
+  succeed(tercet_destroy(found));
+  succeed(tercet_destroy(list));
+}
+
 TEST_CASE("the launch order starts with another host's patch, and its nearer neighbour") {
   const double cell[] = {30, 0, 0, 0, 30, 0, 0, 0, 30};
   const tercet_patch patches[] = {{0, true, true, true, 0, 2}, {1, false, false, false, 0, 0}};

@@ -13,6 +13,9 @@ Command md_schedule_command();
 /// `tercet md forces`.
 Command md_forces_command();
 
+/// `tercet md neighbours`.
+Command md_neighbours_command();
+
 /// The md row of `tercet demo`.
 std::vector<DemoRow> md_demo();
 

@@ -1,5 +1,6 @@
 #include <tercet/io/npz.hpp>
 
+#include <tercet/io/detail/output_file.hpp>
 #include <tercet/io/file.hpp>
 #include <tercet/io/npy.hpp>
 
@@ -88,6 +89,41 @@ Array Npz::array(const std::string& name) const {
           " bytes, but the data is ", filled < entry.size ? "shorter" : "longer");
   bytes.pop_back();
   return parse_npy(place, std::move(bytes));
+}
+
+void write_npz(const std::string& path, const std::vector<NpzMember>& members) {
+  // libzip makes the archive in memory, so that it reaches the file as every other output does.
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
+      zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
+  std::unique_ptr<zip, void (*)(zip*)> archive(
+      zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
+  require(archive != nullptr, path, ": cannot start an .npz archive");
+  zip_source_keep(memory.get());
+  for (const auto& [name, bytes] : members) {
+    zip_source_t* source = zip_source_buffer(archive.get(), bytes.data(), bytes.size(), 0);
+    const zip_int64_t index = zip_file_add(archive.get(), (name + ".npy").c_str(), source, 0);
+    if (index < 0) {
+      zip_source_free(source);
+    }
+    if (index < 0 || zip_set_file_compression(archive.get(), index, ZIP_CM_STORE, 0) != 0) {
+      fail(path, ": array '", name, "': ", zip_strerror(archive.get()));
+    }
+  }
+  // zip_close frees the archive only if it succeeds.
+  if (zip* closing = archive.release(); zip_close(closing) != 0) {
+    archive.reset(closing);
+    fail(path, ": cannot write: ", zip_strerror(closing));
+  }
+
+  require(zip_source_open(memory.get()) == 0, path, ": cannot finish the .npz archive");
+  detail::OutputFile file(path);
+  std::string piece(std::size_t{1} << 20, '\0');
+  for (zip_int64_t count = 1; count > 0;) {
+    count = zip_source_read(memory.get(), piece.data(), piece.size());
+    require(count >= 0, path, ": cannot finish the .npz archive");
+    file.append({piece.data(), static_cast<std::size_t>(count)});
+  }
+  file.commit();
 }
 
 } // namespace tercet::io

@@ -2,6 +2,7 @@
 #include "support/files.hpp"
 #include "support/program.hpp"
 #include <tercet/io/npy.hpp>
+#include <tercet/io/npz.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -66,6 +67,55 @@ void check_refused(const ProgramResult& result, const std::string& message) {
 }
 
 } // namespace
+
+TEST_CASE("md neighbours writes half and full lists with their shifts") {
+  const ScratchFolder folder;
+  const std::string in = folder.write(
+      "two.xyz", "2\nLattice=\"10 0 0 0 10 0 0 0 10\" pbc=\"T F F\"\nH 1 0 0\nH 29 0 0\n");
+  const std::string out = folder.path("list.npz");
+  const ProgramResult half =
+      run_program({"md", "neighbours", in, "--cutoff", "3", "-o", out, "--json"});
+  CHECK(half.number("/pairs") == 1);
+  CHECK(io::Npz(out).array("shift").values<int>({1, 3}) == std::vector{-3, 0, 0});
+  CHECK_FALSE(io::Npz(out).contains("distance"));
+
+  REQUIRE(run_program({"md", "neighbours", in, "--cutoff", "3", "--full", "--vectors",
+                       "--distances", "-o", out})
+              .status == 0);
+  const io::Npz full(out);
+  CHECK(full.array("i").values<int>({2}) == std::vector{0, 1});
+  CHECK(full.array("j").values<int>({2}) == std::vector{1, 0});
+  CHECK(full.array("shift").values<int>({2, 3}) == std::vector{-3, 0, 0, 3, 0, 0});
+  CHECK(full.array("vector").values<double>({2, 3}) == std::vector<double>{-2, 0, 0, 2, 0, 0});
+  CHECK(full.array("distance").values<double>({2}) == std::vector<double>{2, 2});
+
+  REQUIRE(run_program({"md", "neighbours", in, "--cutoff", "1", "-o", out}).status == 0);
+  CHECK(io::Npz(out).array("shift").shape() == io::Shape{0, 3});
+  check_refused(run_program({"md", "neighbours", in, "--cutoff", "-1"}), "cutoff");
+  check_refused(run_program({"md", "neighbours", in, "--cutoff", "3", "-o", folder.path("a.npy")}),
+                ".npz");
+}
+
+TEST_CASE("md forces adds the terms of excluded pairs on request") {
+  const ScratchFolder folder;
+  const std::string in = folder.path("in.npz");
+  Arrays arrays = three_atoms();
+  const auto run = [&](const std::string& option) {
+    write_npz(in, arrays);
+    return run_program({"md", "forces", in, "--json", "--exceptions", option});
+  };
+  // The excluded pairs are sqrt(2) and sqrt(5) apart.
+  const double correction =
+      -3 * (std::erf(std::sqrt(0.5)) / std::sqrt(2.0) - std::erf(std::sqrt(1.25)) / std::sqrt(5.0));
+  CHECK(std::abs(run("--lj=shifted").number("/e_ewald_excl") - correction) < 1e-12);
+  CHECK(run("--lj=force-switch").number("/e_14") == 0);
+  arrays["exception_qq_sigma_eps"] = io::format_npy<double>({2, 3}, {0, 2, 1, 5, 1, 0});
+  const ProgramResult plain = run("--coulomb=plain");
+  CHECK(std::abs(plain.number("/e_14") - (4 * (64 - 8) + 3 * std::sqrt(5.0))) < 1e-10);
+  CHECK(plain.number("/e_ewald_excl") == 0);
+  arrays["exception_qq_sigma_eps"] = io::format_npy<double>({1, 3}, {0, 2, 1});
+  check_refused(run("--lj=plain"), "exception_qq_sigma_eps");
+}
 
 TEST_CASE("md order writes each variant") {
   const ScratchFolder folder;

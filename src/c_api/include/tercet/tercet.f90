@@ -40,6 +40,14 @@ module tercet
   end enum
   enum, bind(c)
     enumerator :: tercet_lj_plain, tercet_lj_namd_switch, tercet_lj_openmm_switch
+    enumerator :: tercet_lj_shifted, tercet_lj_force_switch, tercet_lj_gromacs_switch
+  end enum
+  enum, bind(c)
+    enumerator :: tercet_energy_lj, tercet_energy_coulomb, tercet_energy_exception_lj
+    enumerator :: tercet_energy_exception_coulomb, tercet_energy_exclusions, tercet_energy_count
+  end enum
+  enum, bind(c)
+    enumerator :: tercet_full = 1, tercet_vectors = 2, tercet_distances = 4
   end enum
   enum, bind(c)
     enumerator :: tercet_ewald, tercet_reaction_field, tercet_coulomb_plain, tercet_coulomb_none
@@ -362,6 +370,65 @@ module tercet
       integer(c_int), value :: precision
       real(c_double), intent(inout) :: forces(*)
       real(c_double), intent(inout), optional :: energy(2), virial(9)
+    end function
+
+    integer(c_int) function tercet_set_atoms(list, atoms, ghosts, exclusion_count, exclusions) &
+        bind(c)
+      import
+      type(c_ptr), value :: list
+      integer(c_int), value :: atoms, ghosts
+      integer(c_int64_t), value :: exclusion_count
+      integer(c_int), intent(in), optional :: exclusions(*)
+    end function
+
+    integer(c_int) function tercet_set_exceptions(list, correct_exclusions, count, pairs, &
+        parameters) bind(c)
+      import
+      type(c_ptr), value :: list
+      integer(c_int), value :: correct_exclusions
+      integer(c_int64_t), value :: count
+      integer(c_int), intent(in), optional :: pairs(*)
+      real(c_double), intent(in), optional :: parameters(*)
+    end function
+
+    integer(c_int) function tercet_forces_in_detail(list, positions, precision, add, forces, &
+        energy, virial, atom_energies, atom_virials) bind(c)
+      import
+      type(c_ptr), value :: list
+      real(c_double), intent(in) :: positions(*)
+      integer(c_int), value :: precision, add
+      real(c_double), intent(inout) :: forces(*)
+      real(c_double), intent(inout), optional :: energy(0:4), virial(9)
+      real(c_double), intent(inout), optional :: atom_energies(*), atom_virials(*)
+    end function
+
+    integer(c_int) function tercet_find_neighbours(structures, atom_counts, cells, periodic, &
+        positions, cutoff, form, neighbours, pairs) bind(c)
+      import
+      integer(c_int), value :: structures, form
+      integer(c_int), intent(in) :: atom_counts(*), periodic(*)
+      real(c_double), intent(in) :: cells(*), positions(*)
+      real(c_double), value :: cutoff
+      type(c_ptr), intent(inout) :: neighbours
+      integer(c_int64_t), intent(inout) :: pairs
+    end function
+
+    integer(c_int) function tercet_list_neighbours(list, positions, form, neighbours, pairs) bind(c)
+      import
+      type(c_ptr), value :: list
+      real(c_double), intent(in) :: positions(*)
+      integer(c_int), value :: form
+      type(c_ptr), intent(inout) :: neighbours
+      integer(c_int64_t), intent(inout) :: pairs
+    end function
+
+    integer(c_int) function tercet_read_neighbours(neighbours, first, i, j, shifts, vectors, &
+        distances) bind(c)
+      import
+      type(c_ptr), value :: neighbours
+      integer(c_int64_t), intent(inout), optional :: first(*)
+      integer(c_int), intent(inout), optional :: i(*), j(*), shifts(*)
+      real(c_double), intent(inout), optional :: vectors(*), distances(*)
     end function
 
     integer(c_int) function tercet_launch_order(cell, patch_count, patches, compute_count, &

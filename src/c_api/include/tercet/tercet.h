@@ -259,9 +259,12 @@ int tercet_solve(tercet_solver* solver, const tercet_field* b, tercet_field* x, 
 
 /** How the Lennard-Jones term ends. */
 enum tercet_lj {
-  TERCET_LJ_PLAIN,        /**< It is cut off. */
-  TERCET_LJ_NAMD_SWITCH,  /**< With NAMD's switch. */
-  TERCET_LJ_OPENMM_SWITCH /**< With OpenMM's. */
+  TERCET_LJ_PLAIN,         /**< It is cut off. */
+  TERCET_LJ_NAMD_SWITCH,   /**< With NAMD's switch. */
+  TERCET_LJ_OPENMM_SWITCH, /**< With OpenMM's. */
+  TERCET_LJ_SHIFTED,       /**< It is shifted to 0 at the cutoff. */
+  TERCET_LJ_FORCE_SWITCH,  /**< With CHARMM's switch of the force. */
+  TERCET_LJ_GROMACS_SWITCH /**< With GROMACS'. */
 };
 
 /** The Coulomb term. */
@@ -301,7 +304,25 @@ typedef struct tercet_compute {
   int shift[3];     /**< Not read. */
 } tercet_compute;
 
-typedef struct tercet_pair_list tercet_pair_list; /**< The pairs of a set of atoms. */
+/** The energies of tercet_forces_in_detail. */
+enum tercet_energy {
+  TERCET_ENERGY_LJ,                /**< Of the pairs that are not excluded. */
+  TERCET_ENERGY_COULOMB,           /**< Likewise. */
+  TERCET_ENERGY_EXCEPTION_LJ,      /**< Of the exceptions. */
+  TERCET_ENERGY_EXCEPTION_COULOMB, /**< Likewise. */
+  TERCET_ENERGY_EXCLUSIONS,        /**< Ewald's correction for the excluded pairs. */
+  TERCET_ENERGY_COUNT              /**< How many there are. */
+};
+
+/** Flags for the form of a neighbour list, which may be added. 0 is a half list with shifts. */
+enum tercet_neighbour_form {
+  TERCET_FULL = 1,     /**< Has each pair twice, as (i, j, S) and (j, i, -S). */
+  TERCET_VECTORS = 2,  /**< Keeps d = x[j] - x[i] + S . cell. */
+  TERCET_DISTANCES = 4 /**< Keeps its length. */
+};
+
+typedef struct tercet_pair_list tercet_pair_list;   /**< The pairs of a set of atoms. */
+typedef struct tercet_neighbours tercet_neighbours; /**< A neighbour list with cell shifts. */
 
 /** Lists the pairs of positions[atoms][3], without the nearest image of each of
  *  exclusions[exclusion_count][2]. Later calls rebuild the list when the moves of the atoms and the
@@ -310,6 +331,12 @@ int tercet_pair_list_create(const double cell[9], const int periodic[3], int ato
                             const double* positions, double cutoff, double skin,
                             int64_t exclusion_count, const int* exclusions,
                             tercet_pair_list** list);
+
+/** Gives the list other atoms, as after a migration. The last `ghosts` of them act on the others,
+ *  but not on each other, and get no force; a pair with one counts half in energy and virial. The
+ *  terms and exceptions must be set again. */
+int tercet_set_atoms(tercet_pair_list* list, int atoms, int ghosts, int64_t exclusion_count,
+                     const int* exclusions);
 
 /** Gives the list the cell of the positions that follow. The same axes stay periodic. */
 int tercet_set_cell(tercet_pair_list* list, const double cell[9]);
@@ -322,10 +349,42 @@ int tercet_count_pairs(tercet_pair_list* list, const double* positions, int64_t*
 int tercet_set_terms(tercet_pair_list* list, const tercet_terms* terms, const double* charges,
                      const int* types, int type_count, const double* c12, const double* c6);
 
-/** Overwrites forces[atoms][3], computing in double or float. `energy` (Lennard-Jones, Coulomb) and
- *  `virial` may be NULL. An overlap of atoms that interact is refused. */
+/** Gives excluded pairs terms of their own, which have no cutoff. Each of pairs[count][2] adds
+ *  k qq / r + 4 epsilon ((sigma / r)^12 - (sigma / r)^6), from its row (qq, sigma, epsilon) of
+ *  parameters[count][3]. Unless `correct_exclusions` is 0, every excluded pair also adds Ewald's
+ *  -k qi qj erf(alpha r) / r. They last through later calls of tercet_set_terms. */
+int tercet_set_exceptions(tercet_pair_list* list, int correct_exclusions, int64_t count,
+                          const int* pairs, const double* parameters);
+
+/** Overwrites forces[atoms][3], computing in double or float. `energy` (all Lennard-Jones terms,
+ * all Coulomb terms) and `virial` may be NULL. An overlap of atoms that interact is refused. */
 int tercet_forces(tercet_pair_list* list, const double* positions, int precision, double* forces,
                   double energy[2], double virial[9]);
+
+/** The same with each tercet_energy apart, and with each atom's half of its pairs' energies and
+ *  virials: atom_energies[atoms], and atom_virials[atoms][6] in the order xx, yy, zz, xy, xz, yz.
+ * All outputs but `forces` may be NULL. Unless `add` is 0, the atoms' arrays are added to. */
+int tercet_forces_in_detail(tercet_pair_list* list, const double* positions, int precision, int add,
+                            double* forces, double energy[5], double virial[9],
+                            double* atom_energies, double* atom_virials);
+
+/** Finds the neighbours within the cutoff in many structures, and gives the number of pairs. Each
+ *  structure has an entry in atom_counts[structures], cells[structures][9] and
+ *  periodic[structures][3]. Their atoms follow each other in positions[][3], by whose index the
+ * pairs name them. `form` is a sum of tercet_neighbour_form. */
+int tercet_find_neighbours(int structures, const int* atom_counts, const double* cells,
+                           const int* periodic, const double* positions, double cutoff, int form,
+                           tercet_neighbours** neighbours, int64_t* pairs);
+
+/** The same for the pairs of a list, without its exclusions and its pairs of ghosts. */
+int tercet_list_neighbours(tercet_pair_list* list, const double* positions, int form,
+                           tercet_neighbours** neighbours, int64_t* pairs);
+
+/** Copies the list to those arrays that are not NULL: i[pairs], which ascends, j[pairs],
+ *  shifts[pairs][3], vectors[pairs][3] and distances[pairs]. The pairs of atom k are those from
+ *  first[k] up to first[k + 1]. */
+int tercet_read_neighbours(const tercet_neighbours* neighbours, int64_t* first, int* i, int* j,
+                           int* shifts, double* vectors, double* distances);
 
 /** Writes the indices of the computes with the most urgent first: NAMD's sorted order, reversed. */
 int tercet_launch_order(const double cell[9], int patch_count, const tercet_patch* patches,

@@ -32,4 +32,13 @@ private:
   std::unique_ptr<zip, void (*)(zip*)> archive_;
 };
 
+/// One array of an archive.
+struct NpzMember {
+  std::string name;  ///< Without ".npy".
+  std::string bytes; ///< What format_npy gives.
+};
+
+/// Writes an .npz archive that is not compressed; see write_file.
+void write_npz(const std::string& path, const std::vector<NpzMember>& members);
+
 } // namespace tercet::io
