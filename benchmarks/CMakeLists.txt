@@ -13,10 +13,15 @@ target_link_libraries(grid_sweep PRIVATE tercet_cp2k_adapter tercet_formats ${CM
 set_target_properties(grid_sweep PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(grid_sweep)
 
+add_executable(md_passes md_passes.cpp "${PROJECT_SOURCE_DIR}/src/cli/md/force_system.cpp")
+target_link_libraries(md_passes PRIVATE Tercet::md_sched tercet_formats tercet_machine)
+set_target_properties(md_passes PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
+tercet_set_build_options(md_passes)
+
 foreach(name IN ITEMS kokkos_sort kokkos_teams)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Tercet::core tercet_machine)
   tercet_set_build_options(${name})
 endforeach()
 
-add_custom_target(benchmarks DEPENDS basis_contraction grid_sweep kokkos_sort kokkos_teams)
+add_custom_target(benchmarks DEPENDS basis_contraction grid_sweep kokkos_sort kokkos_teams md_passes)
