@@ -156,6 +156,10 @@ TEST_CASE("md_sched.md") {
 
 namespace md = tercet::md_sched;
 
+namespace {
+#include "md_forces_2.inc"
+} // namespace
+
 TEST_CASE("md_forces.md") {
   const tercet::ExecutionSpace exec;
   const auto positions = chain();
@@ -166,4 +170,36 @@ TEST_CASE("md_forces.md") {
   const std::vector<double> c6{1e6};
 #include "md_forces_1.inc"
   CHECK(totals.energy[0] == Approx(-9 * 64 - 8));
+
+  const Repulsion repulsion{tercet::to_device(exec, "types", types), {exec, 1, std::vector{1e12}}};
+  md::traverse(exec, list, positions, repulsion, forces, {.totals = &totals});
+  CHECK(totals.energy[0] == Approx(9 * 4096 + 8));
+}
+
+TEST_CASE("md_engine.md") {
+  const tercet::ExecutionSpace exec;
+  const auto positions = chain();
+  const md::Lattice lattice{{90, 0, 0}, {0, 30, 0}, {0, 0, 30}};
+  const md::PairList list(
+      exec, md::make_patch_grid(exec, md::Box(lattice), positions, {.cutoff = 12}), 10,
+      {.cutoff = 12,
+       .exclusions = tercet::to_device(exec, "1-4", std::vector<md::AtomPair>{{0, 3}})});
+  const tercet::View<float* [3]> forces("forces", 10);
+  const std::vector<double> charges(10, 0.0);
+  const std::vector<int> types(10, 0);
+  const std::vector<double> c12{0.0};
+  const std::vector<double> c6{0.0};
+#include "md_engine_1.inc"
+  CHECK(energy == Approx(33.206371 / 15 - 0.2 / 15625));
+}
+
+TEST_CASE("md_neighbours.md") {
+  const tercet::ExecutionSpace exec;
+  const auto positions = chain();
+  const md::Box box({{49, 0, 0}, {0, 30, 0}, {0, 0, 30}});
+#include "md_neighbours_1.inc"
+  // Only the ends of the chain are less than 5 Å apart, through the cell's face.
+  CHECK(to_host(exec, list.j) == std::vector{9, 0});
+  CHECK(to_host(exec, list.vectors)[0][0] == Approx(-4));
+  CHECK(batch.size() == 0);
 }
