@@ -1,9 +1,8 @@
 #include <tercet/md_sched/binning.hpp>
 
+#include "common/read_position.hpp"
 #include "common/text.hpp"
 #include "decomposition/binner.hpp"
-
-#include <tercet/core/detail/strided.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
@@ -74,12 +73,8 @@ void detail::BinningState::start(const ExecutionSpace& exec, const PatchGrid& gr
 
 void detail::BinningState::finish(const ExecutionSpace& exec, const AnyPositions& positions) const {
   if (const auto atom = fault.take(exec)) {
-    Vector position{};
-    for (int k = 0; k < 3; ++k) {
-      position[k] = detail::read_element(exec, detail::column_of(positions, k), *atom);
-    }
     fail("positions: expected finite coordinates within ", max_length, " Å, got ",
-         detail::to_text(position), " for atom ", *atom);
+         to_text(read_position(exec, positions, *atom)), " for atom ", *atom);
   }
 }
 

@@ -1,10 +1,9 @@
 #include "common/cutoff.hpp"
 #include "common/first_fault.hpp"
+#include "common/read_position.hpp"
 #include "common/text.hpp"
 #include "decomposition/reduced_cell.hpp"
 #include "neighbours/row_kernel.hpp"
-
-#include <tercet/core/detail/strided.hpp>
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
@@ -143,16 +142,6 @@ struct StartRows {
   }
 };
 
-[[noreturn]] void refuse_position(const ExecutionSpace& exec, const AnyPositions& positions,
-                                  Index atom) {
-  Vector position{};
-  for (int k = 0; k < 3; ++k) {
-    position[k] = read_element(exec, column_of(positions, k), atom);
-  }
-  fail("positions: expected finite coordinates within ", max_length, " Å and ", max_cells,
-       " cells, got ", to_text(position), " for atom ", atom);
-}
-
 } // namespace
 } // namespace detail
 
@@ -172,7 +161,9 @@ Neighbours find_neighbours(const ExecutionSpace& exec, std::span<const Box> boxe
       label + "keys", detail::RangePolicy<>(exec, 0, atoms),
       detail::KeyAtoms{structures, positions, sorter.keys(), sorter.values(), fault});
   if (const auto atom = fault.take(exec)) {
-    detail::refuse_position(exec, positions, *atom);
+    fail("positions: expected finite coordinates within ", max_length, " Å and ", detail::max_cells,
+         " cells, got ", detail::to_text(detail::read_position(exec, positions, *atom)),
+         " for atom ", *atom);
   }
   sorter.sort(exec, atoms, key_bits);
   const Index padded = atoms + detail::warp_lanes<double>;
