@@ -1,4 +1,5 @@
-tercet_add_test(c_api SOURCES c_api_test.cpp LIBRARIES Tercet::c Tercet::lattice Tercet::md_sched)
+tercet_add_test(c_api SOURCES c_api_test.cpp md_sched_test.cpp
+                LIBRARIES Tercet::c Tercet::lattice Tercet::md_sched)
 target_compile_options(test_c_api PRIVATE -O1)
 
 add_executable(test_c_life life_test.c)
