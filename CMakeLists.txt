@@ -1,7 +1,9 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 cmake_minimum_required(VERSION 3.25)
 project(
   Tercet
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Grid, lattice and MD scheduling kernels on Kokkos"
   LANGUAGES CXX)
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Comparisons that decided a design, and a search for lists on which CP2K is faster.
 # `tercet bench` times the kernels themselves.
 add_executable(basis_contraction basis_contraction.cpp "${PROJECT_SOURCE_DIR}/src/cli/grid/recorded_case.cpp")

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Times the step from matrix blocks to each task's primitives, p = C_a^T M C_b, in two ways: over
 // the non-zero coefficients, as Tercet does it, and as two batched products of Kokkos Kernels.
 //

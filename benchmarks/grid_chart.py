@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 """Draws the README's chart from the output of `tercet bench grid CASE --peer LIBRARY --json`.
 
 python3 benchmarks/grid_chart.py h2o64.json si54_triclinic.json -o docs/grid_speed.svg

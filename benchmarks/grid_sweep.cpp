@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Tercet's drop-in beside CP2K's library on seeded task lists, from one task to tens of thousands.
 // The lists differ in the cell's size and shape, the cutoff, the number of levels and the degree.
 //

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Tercet's radix sort beside Kokkos' sort_by_key, on the keys that the modules sort.
 
 #include "cli/bench/machine.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The core of the force kernel, written twice: on Tercet's Warp and Lanes, and on Kokkos' teams and
 // simd. A page pairs a cluster of 8 atoms with 256 partners, with Lennard-Jones and Coulomb terms
 // in float. The partners are already gathered, so that only the two layers differ.

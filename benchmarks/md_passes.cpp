@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // md_passes SYSTEM.npz SKIN [EDGE_C]: the kinds of pass that an MD code makes, on one system, and a
 // batch of neighbour lists. EDGE_C replaces the length of a rectangular cell's third edge.
 

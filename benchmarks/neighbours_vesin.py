@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 """Times `tercet md neighbours --full` beside vesin on one core, and checks that they agree.
 
 python3 benchmarks/neighbours_vesin.py build/tercet   # needs: pip install numpy vesin

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Sets tercet_cpu_options, which choose the CPU for Tercet's own targets, and tercet_simd_bits.
 
 # The -m flags that those targets get anyway: the user's, the parent project's and Kokkos'.

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # What Tercet depends on, and which release of each is pinned.
 
 include("${CMAKE_CURRENT_LIST_DIR}/Resolve.cmake")

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # The installation, which may be moved, and its archive.
 
 include(GNUInstallDirs)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Resolves Kokkos, refuses one that Tercet cannot use, and sets tercet_gpu to CUDA, HIP or nothing.
 
 set(tercet_least_kokkos 5.0)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Lets Open MPI 4 and 5 start more ranks than there are cores, also in a container.
 set(tercet_mpi_environment
     OMP_NUM_THREADS=1

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # The order in which the sources of a dependency are tried.
 
 set(TERCET_DEPENDENCY_DIR "${PROJECT_BINARY_DIR}/_dependencies"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Keeps a parent's fast-math flags from Tercet, whose NaN checks and rounding need IEEE arithmetic.
 # The changes end with this directory. Sets tercet_strict_math_options for Tercet's targets.
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # How Tercet's own targets are made. Every flag is private, so none reaches a parent project.
 
 function(tercet_set_warnings target)

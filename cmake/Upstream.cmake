@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Dependencies that are built from source. FetchContent takes over once an archive is at hand. The
 # download is made here, because one that fails in FetchContent stops the configuration.
 

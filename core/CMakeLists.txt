@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_library(core src/allocation.cpp src/detail/arch/runtime.cpp src/detail/arch/streams.cpp
                    src/exchange.cpp src/startup.cpp src/version.cpp)
 target_link_libraries(tercet_core PUBLIC Kokkos::kokkos)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Puts the two electrons of a hydrogen molecule on a grid, and counts them there.
 
 #include <tercet/grid.hpp>

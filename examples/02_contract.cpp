@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Contracts a spinor field with itself, in double and straight from 16-bit storage, and sums
 // the result over each time slice.
 

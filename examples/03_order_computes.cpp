@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Cuts a periodic box of atoms into patches, lists the computes between them, and orders those so
 // that the forces which another host waits for are computed first.
 

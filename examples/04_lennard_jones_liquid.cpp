@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Simulates liquid argon at constant energy, with a pair functor of its own and a list that is
 // reused until an atom has crossed half the skin. Units are Å, kcal/mol and g/mol, which make the
 // unit of time 48.9 fs.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A kernel of your own over a field in 16-bit storage: the chiral projection (1 + g5) / 2.
 
 #include <tercet/lattice.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A pair potential of your own, with data for each atom: screened charges in a rock-salt crystal.
 
 #include <tercet/core/views.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 /* Solves the free Dirac equation for a point source, from C. */
 
 #include <tercet/tercet.h>

@@ -1,3 +1,5 @@
+! SPDX-License-Identifier: BSD-3-Clause
+
 ! One small problem for each module, from Fortran.
 program from_fortran
   use tercet

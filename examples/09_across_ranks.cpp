@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Solves the clover equation on a lattice that is shared out over MPI ranks: mpirun -n 4 ...
 
 #include <tercet/lattice.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Reads a gauge file, solves for a quark propagator, and prints the pion with its effective mass.
 //
 //   11_pion_from_gauge_file [FILE [MASS]]

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Puts the electron density of a Molden file on a grid, and writes it as a cube file.
 //
 //   12_molden_to_cube examples/hydrogen.molden density.cube

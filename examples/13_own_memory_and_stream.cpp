@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Computes forces as an MD code would that has its own arrays and its own stream. The arrays are
 // plain pointers in the order [atom][xyz]. Tercet reads and writes them in place, on that stream.
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 /* Tercet as the pair style of a stock LAMMPS, for a box of flexible water at constant pressure.
  *
  * LAMMPS keeps its bonds, angles, PPPM and barostat. Through `fix external`, Tercet gives it the

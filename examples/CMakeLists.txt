@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # tercet_add_example(<source> <library>... [ARGUMENTS <word>...]) builds a program. The tests run it,
 # and expect status 0.
 function(tercet_add_example source)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_module(grid)
 tercet_add_unit(grid collocate src/collocate/collocate.cpp)
 tercet_add_unit(grid integrate src/integrate/integrate.cpp)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_module(lattice)
 tercet_add_unit(
   lattice fields

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_module(md_sched)
 tercet_add_unit(md_sched cell src/decomposition/box.cpp src/decomposition/reduced_cell.cpp)
 tercet_add_unit(

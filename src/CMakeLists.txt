@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 if(tercet_has_mpi)
   add_subdirectory(mpi)
 endif()

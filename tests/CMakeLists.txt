@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 include(Catch)
 
 # Free of Kokkos, so that a GPU compiler never sees the JSON parser.

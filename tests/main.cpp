@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
 
 #include <catch2/catch_session.hpp>

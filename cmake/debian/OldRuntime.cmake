@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Lets Debian's Kokkos, which is built against glibc 2.38 and GCC 13's libstdc++, load on Debian 12.
 # It then asks a small library for its symbols, in place of those two. That library defines every
 # version that Kokkos names and the three symbols that are really new; the loader finds all the

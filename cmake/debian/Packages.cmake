@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Which Debian packages stand in for each dependency, and what they need to work from a prefix.
 # tercet_debian_<package>(<out_failure>) defines the package's targets, or says why it cannot.
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Unpacks Debian's binary packages into a private prefix. Needs no root and changes no system file.
 
 if(EXISTS /etc/debian_version)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The three symbols that Debian's Kokkos takes from a newer C and C++ runtime than Debian 12's.
 // OldRuntime.cmake builds this file.
 

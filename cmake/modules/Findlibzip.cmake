@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Defines libzip::zip. libzip's own package file is absent from some distributions, and in others
 # stops the configuration unless its command-line tools are installed too.
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Puts the drop-in first on the link line of each program that uses `target`, and keeps it there.
 # CP2K's main program calls none of its functions, so --as-needed, the default of some compilers,
 # would drop it. Apple's linker keeps every library.

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Makes Tercet::fortran. A module file serves only the compiler that wrote it, so an installation
 # holds the source, and each project compiles it.
 function(tercet_add_fortran source)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/allocation.hpp>
 
 #include <tercet/core/detail/arch/runtime.hpp>

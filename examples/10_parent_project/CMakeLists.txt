@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # A whole project that uses an installed Tercet if there is one, and otherwise builds it from git:
 #   cmake -B build -DCMAKE_PREFIX_PATH=<prefix>     or     cmake -B build -DTERCET_URL=<repository>
 set(TERCET_TAG main CACHE STRING "The branch, tag or commit of Tercet")

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Counts the pairs of a periodic crystal with one atom in its cell: an atom and its own images.
 
 #include <tercet/md_sched/pair_list.hpp>

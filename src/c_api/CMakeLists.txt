@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # CP2K's view of the grid module, which the program shares with the two libraries.
 add_library(tercet_cp2k_adapter STATIC EXCLUDE_FROM_ALL cp2k_arguments.cpp cp2k_validation.cpp
                                                         host_link.cpp host_plan.cpp)

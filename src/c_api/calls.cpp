@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "c_api/calls.hpp"
 
 #include "c_api/kokkos_life.hpp"

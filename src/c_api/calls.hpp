@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What every function of tercet.h shares: its status, and the handles that are alive.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/cp2k.h>
 
 #include "c_api/cp2k_arguments.hpp"

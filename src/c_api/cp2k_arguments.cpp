@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "c_api/cp2k_arguments.hpp"
 
 #include <tercet/core/error.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // CP2K's arrays as a task list. Its indices count from 1, except block offsets.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Checks the drop-in's results against the serial reference. Each call returns the largest error,

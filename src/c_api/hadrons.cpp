@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Sums over slices, and sequential sources.
 
 #include "c_api/lattice_handles.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Who starts and ends Kokkos when the caller is a C or Fortran program.

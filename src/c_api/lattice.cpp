@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Fields, links, sources and solvers.
 
 #include "c_api/lattice_handles.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "c_api/md_handles.hpp"
 
 #include <tercet/core/detail/launch.hpp>

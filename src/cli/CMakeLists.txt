@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Linking Kokkos privately keeps the shell, with CLI11 and JSON, away from the GPU compiler.
 add_library(tercet_machine STATIC bench/machine.cpp shell/job.cpp)
 target_include_directories(tercet_machine PUBLIC .. "${PROJECT_SOURCE_DIR}/core/include"

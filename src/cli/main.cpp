@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/shell/shell.hpp"
 
 int main(int argc, char** argv) {

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # The parsers and writers need no Kokkos, so they are a library of their own that a GPU's compiler
 # never sees. An installed one is shared, so that its users need not find libzip, pugixml and zlib.
 if(TERCET_INSTALL)

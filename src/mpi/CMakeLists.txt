@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_library(mpi)
 tercet_add_unit(mpi all settings.cpp transport.cpp)
 target_include_directories(tercet_mpi PRIVATE ..)

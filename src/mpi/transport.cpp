@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // MPI behind detail::Transport, with error propagation. A rank whose work throws would leave the
 // others blocked in a collective call. So every blocking call also listens for an error notice, an
 // empty message that the failing rank passes round a ring. The ranks then agree on the error, and

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_test(c_api SOURCES c_api_test.cpp md_sched_test.cpp
                 LIBRARIES Tercet::c Tercet::lattice Tercet::md_sched)
 target_compile_options(test_c_api PRIVATE -O1)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "caller.hpp"
 
 #include <catch2/generators/catch_generators.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Starts Kokkos through libtercet_c.so before main does so through the drop-in, and leaves a field
 // alive.
 

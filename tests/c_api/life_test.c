@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 /* A C program that knows nothing of Kokkos. Without an argument, it ends with a handle alive. */
 
 #include <tercet/tercet.h>

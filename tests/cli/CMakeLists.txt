@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 add_executable(sample_program shell/sample_program.cpp)
 target_link_libraries(sample_program PRIVATE tercet_shell)
 set_target_properties(sample_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY

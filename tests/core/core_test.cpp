@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
 #include <tercet/core/detail/checks.hpp>
 #include <tercet/core/detail/divisor.hpp>

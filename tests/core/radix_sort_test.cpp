@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/radix_sort.hpp>
 #include <tercet/core/detail/random.hpp>
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Runs the code of the manual, with the variables that its text takes for granted.
 
 #include "support/files.hpp"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # The target gpu_schedules compiles the modules and their kernel tests again, with warps of 32 and of
 # 64 threads emulated on the CPU, and runs them.
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // swapcontext makes a system call, so it only starts each fiber; later switches are long jumps.
 #undef _FORTIFY_SOURCE // it refuses a jump between stacks
 

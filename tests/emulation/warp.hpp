@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A warp on a CPU: its threads are fibers, and each runs alone until it meets the others at a vote,

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # This file's flags reach Tercet's headers. tests/packaging/fast_math also offers them to its libraries.
 add_executable(test_fast_math main.cpp)
 target_link_libraries(test_fast_math PRIVATE Tercet::tercet)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A user's program, compiled and linked with fast math. It checks all three modules, and the code
 // that their headers put into its own kernels. Its checks of NaN read the bits.
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 add_library(tercet_parsers STATIC parsers.cpp seeds.cpp)
 target_link_libraries(tercet_parsers PUBLIC tercet_test_support)
 tercet_set_host_build_options(tercet_parsers)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // libFuzzer's entry points, for the parser TERCET_PARSER. A run starts by writing the parser's
 // seeds into the first folder among its arguments.
 

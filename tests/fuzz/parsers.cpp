@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "fuzz/parsers.hpp"
 
 #include "io/chemistry/molden_conventions.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Small, valid files of every format: from Tercet's writers where it has one.
 
 #include "fuzz/parsers.hpp"

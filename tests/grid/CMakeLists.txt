@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_test(grid SOURCES collocate_integrate/kernel_test.cpp collocate_integrate/property_test.cpp
                              plan/blocks_test.cpp plan/plan_test.cpp plan/threads_test.cpp
                              sample/sample_test.cpp)

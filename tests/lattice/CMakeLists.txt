@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_test(lattice SOURCES blas/blas_test.cpp contract/contract_test.cpp contract/golden_test.cpp
                 field/convert_test.cpp field/field_test.cpp field/instance_test.cpp field/local_test.cpp
                 hadrons/baryon_test.cpp hadrons/correlator_test.cpp)

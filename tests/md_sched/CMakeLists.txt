@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_test(md_sched SOURCES decomposition/geometry_test.cpp neighbours/neighbours_test.cpp
                                  order/order_test.cpp order/recorded_test.cpp)
 tercet_add_test(

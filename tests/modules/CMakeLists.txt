@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 tercet_add_test(modules SOURCES life_cycle_test.cpp views_test.cpp LIBRARIES Tercet::tercet)
 tercet_compile_as_one(test_modules)
 

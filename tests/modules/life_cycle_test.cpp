@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What holds for every module, over the whole life of its plans: create, apply and destroy.
 
 #include "grid/fixtures.hpp"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Builds the target `misuse` in BUILD, which must fail with each of these sentences.
 execute_process(COMMAND "${CMAKE_COMMAND}" --build "${BUILD}" --target misuse
                 OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Must not compile; misuse.cmake checks the messages. clang-tidy defines the macro.
 
 #include <tercet/grid.hpp>

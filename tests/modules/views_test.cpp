@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Every module gives the same answer whatever the layout of the caller's Views.
 
 #include "grid/fixtures.hpp"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 add_executable(test_mpi main.cpp grid_test.cpp io_test.cpp lattice_test.cpp md_test.cpp ranks_test.cpp)
 target_include_directories(test_mpi PRIVATE "${PROJECT_SOURCE_DIR}/grid/src")
 target_link_libraries(test_mpi PRIVATE Tercet::mpi Tercet::io tercet_test_support)

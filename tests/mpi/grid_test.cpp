@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "distributed/sharing.hpp"
 #include "grid/fixtures.hpp"
 #include "world.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "lattice/hadrons/outside_answers.hpp"
 #include "support/listener.hpp"
 #include "world.hpp"

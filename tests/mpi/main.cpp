@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/mpi.hpp>
 
 #include <catch2/catch_session.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "md_sched/list_helpers.hpp"
 #include "world.hpp"
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `mpirun -n N tercet ...` beside the program alone.
 
 #include "support/archive.hpp"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # These tests only configure. The parent projects build Tercet again, so .ci/parents runs them.
 add_test(NAME "packaging: a pinned release is checked, and other sources follow it"
          COMMAND "${CMAKE_COMMAND}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/resolve"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # configure(<source> <status> <pattern> [<option>...]) runs CMake for the folder WORK/build. Its
 # output, with the line breaks removed, must match the pattern, and is left in `output`.
 function(configure source status pattern)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 """Loads the C library that the argument names into this interpreter, and makes a field with it."""
 
 import ctypes

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "support/archive.hpp"
 
 #include <tercet/core/error.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Kokkos fixes its number of threads when it starts, so a test of that runs its own program again.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The analytic overlap, by the recurrence of Obara and Saika (J. Chem. Phys. 84, 3963, 1986). It
 // shares no code with the search for tasks or the kernels, so it can check them.
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Between the levels' boxes and their stored grids. Folding adds up the periodic images of each

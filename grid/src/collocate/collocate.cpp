@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Collocation puts a density matrix on real-space grids, as in the Gaussian and plane waves method
 // of CP2K (VandeVondele et al., Comput. Phys. Commun. 167, 103, 2005).
 //

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Chooses the boxes of a CPU, and cuts the levels into the pencils of cpu_schedule.hpp.
 
 #include "plan/tables.hpp"

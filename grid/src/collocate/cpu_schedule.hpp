@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The CPU's schedule of collocate; collocate.cpp has the method and the terms.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "collocate/gpu_lists.hpp"
 
 #include "gaussian/shape.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Lists the Gaussians that may touch each tile of gpu_schedule.hpp.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What a GPU warp needs to know of one Gaussian in one tile, for each shape.

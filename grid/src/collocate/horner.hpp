@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The arithmetic of collocate, which both schedules share: a polynomial by Horner's rule, one axis

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // How a CPU thread walks through the points of one task, for collocate and integrate alike.

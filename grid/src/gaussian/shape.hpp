@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A shape says which points a task's Gaussian covers and what its value is there, for collocate and

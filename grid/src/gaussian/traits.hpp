@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The degrees that the grid kernels are compiled for, and the sizes in which they deal out points.

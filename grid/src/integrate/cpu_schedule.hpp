@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The CPU's schedule of integrate; integrate.cpp has the method. A thread owns a task, and keeps

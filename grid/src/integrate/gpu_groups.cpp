@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Forms the groups of gpu_schedule.hpp, and cuts those that would keep one warp busy for too long.
 
 #include "plan/tables.hpp"

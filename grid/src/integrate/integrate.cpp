@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Integration is the transpose of collocate.cpp, whose terms it shares. A call takes three steps.
 //
 // 1. box/ unfolds the potential V into the levels' boxes.

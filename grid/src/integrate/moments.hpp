@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The arithmetic of integrate, which both schedules share. It is the transpose of

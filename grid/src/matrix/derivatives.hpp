@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A task's gradient and virial. Let sum_ab p_ab a b = Q g, for a polynomial Q in u = r - P and the

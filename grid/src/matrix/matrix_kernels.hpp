@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Matrix blocks to the tasks' polynomials, and their moments back to blocks and derivatives. Every

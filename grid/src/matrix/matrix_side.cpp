@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "matrix/matrix_side.hpp"
 
 #include "matrix/matrix_kernels.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The halves of collocate and integrate that face the matrix, for float and double. If there are

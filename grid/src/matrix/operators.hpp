@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Every func is a sum of products of two operators on a primitive x^n exp(-zeta x^2):

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Runs a kernel on every task with a group of threads and some scratch memory each.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The steps between a matrix block and a task's polynomial on the grid. `loop` is as in

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The limits that docs/grid.md states, and checks that throw an Error naming the first thing wrong.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/grid/system.hpp>
 
 #include "basis/neighbours.hpp"

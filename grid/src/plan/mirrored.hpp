@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Tables that a plan keeps in the execution space, and whose memory its updates use again.

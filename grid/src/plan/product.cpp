@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/grid/product.hpp>
 
 #include <tercet/core/detail/checks.hpp>

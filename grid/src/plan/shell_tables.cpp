@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A basis as lists of its non-zero contraction coefficients. Spherical shells leave most zero.
 
 #include "plan/tables.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The tables of a plan: a task list, checked and sorted into the kernels' records.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Lays out a plan around its sorted tasks: by block for the matrix side, and by level and bin for
 // the grid side.
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The part of building a plan whose cost grows with the tasks. It runs in the execution space.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Chooses the points at which a density is sampled.
 
 #include "plan/checks.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Puts a density or an orbital on the points of a box. Positions count from its origin.
 
 #include "sample/checks.hpp"

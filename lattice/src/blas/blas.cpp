@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/arch/warp.hpp>
 #include <tercet/lattice/blas.hpp>
 #include <tercet/lattice/convert.hpp>

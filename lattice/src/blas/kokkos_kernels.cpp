@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "blas/kokkos_kernels.hpp"
 
 #include <tercet/core/detail/arch/vendor_blas.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The BLAS calls that Kokkos Kernels serves as fast as the site kernel does.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The products of a pack's values, multiplied and added in double. Each lane of a result holds a

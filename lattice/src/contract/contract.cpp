@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/lattice/contract.hpp>
 
 #include "contract/contract_kernel.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The site contraction of two spinor fields, as QUDA's contraction kernels define it:

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The clover term and its inverse.
 
 #include "dirac/dirac_data.hpp"

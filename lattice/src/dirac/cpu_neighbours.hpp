@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // How a CPU brings the spinors of a pack's neighbours into its SIMD lanes.

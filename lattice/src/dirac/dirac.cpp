@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The forms of the operator.
 
 #include "distributed/face_kernel.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The one kernel behind every form of the Wilson-clover operator, on the sites of one parity.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Sets an operator up.
 
 #include "dirac/dirac_data.hpp"

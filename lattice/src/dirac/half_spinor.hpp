@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The two spins of a neighbour that a projector 1 +- g_mu leaves.

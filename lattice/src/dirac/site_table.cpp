@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "dirac/site_table.hpp"
 
 #include "field/aligned_memory.hpp"

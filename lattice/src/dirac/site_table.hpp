@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A fixed number of reals for each site of one parity, such as its links. The sites of a tile keep

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "distributed/extended_halo.hpp"
 
 #include <tercet/core/detail/launch.hpp>

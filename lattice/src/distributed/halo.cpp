@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "distributed/halo.hpp"
 
 #include "field/torus.hpp"

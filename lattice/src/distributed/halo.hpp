@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What a hop needs of the neighbouring ranks. Side 2 mu is ahead along mu, and 2 mu + 1 behind.

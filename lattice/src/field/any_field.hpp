@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Access to a field whose precision and vector width are known only at run time. All threads take

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/launch.hpp>
 #include <tercet/lattice/detail/codec.hpp>
 #include <tercet/lattice/field.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Fields from and to arrays in the orders of other codes.
 
 #include <tercet/lattice/convert.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/lattice/local.hpp>
 
 #include "field/site_factor.hpp"

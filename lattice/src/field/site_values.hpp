@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The arithmetic of one site. V is a real number on a GPU, and on a CPU a register that holds the

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/detail/arch/strict_math.hpp>
 #include <tercet/core/detail/launch.hpp>
 #include <tercet/lattice/convert.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Links as matrices in double, for the kernels that run once for each gauge field.

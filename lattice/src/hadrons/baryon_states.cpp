@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "hadrons/baryon_states.hpp"
 
 #include <tercet/core/detail/checks.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The flavours and spins of the baryons, and the algebra that their correlators and their

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "field/spin_algebra.hpp"
 #include "hadrons/nucleon_sums.hpp"
 #include "hadrons/site_sums.hpp"

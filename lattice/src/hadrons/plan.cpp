@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "field/checks.hpp"
 #include "field/torus.hpp"
 #include "hadrons/plan_data.hpp"

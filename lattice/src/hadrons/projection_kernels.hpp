@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Momentum projection: the sum over each slice of a site's 16 complex numbers times exp(i p.r), for

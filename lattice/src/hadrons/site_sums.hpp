@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What each correlator adds up at a site: numbers from which, in any basis, its channels are linear

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/lattice/hadrons/three_point.hpp>
 
 #include "hadrons/host_values.hpp"

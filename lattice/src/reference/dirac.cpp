@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/core/views.hpp>
 #include <tercet/lattice/reference.hpp>
 

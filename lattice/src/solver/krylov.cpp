@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "solver/krylov.hpp"
 
 #include "dirac/dirac_data.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // CG and BiCGStab with reliable updates (Sleijpen and van der Vorst, 1996): the iteration runs in

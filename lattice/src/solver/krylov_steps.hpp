@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The linear algebra of an iteration, for SourceSums::run. Each step is one pass over the fields of

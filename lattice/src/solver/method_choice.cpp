@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Chooses between BiCGStab and CG while they run.
 //
 // BiCGStab usually needs under half of CG's iterations, but it stalls where the spectrum of the

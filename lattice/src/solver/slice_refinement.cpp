@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Makes every time slice of a solution right relative to its own size.
 //
 // A heavy quark's propagator falls by many orders of magnitude between its source and the far

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "dirac/dirac_data.hpp"
 #include "field/aligned_memory.hpp"
 #include "solver/solver_data.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "solver/source_sums.hpp"
 
 namespace tercet::lattice::detail {

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/md_sched/compute.hpp>
 
 #include "common/padding.hpp"

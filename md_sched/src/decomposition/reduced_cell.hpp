@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Many cells describe the same periodic lattice: adding one cell vector to another changes no

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Finds which ranks need which atoms.
 
 #include "distributed/split_state.hpp"

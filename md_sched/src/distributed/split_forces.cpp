@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // One pass across ranks: positions out, forces back.
 
 #include "distributed/split_state.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Builds this rank's list, and gives it its part of the exclusions and of the force field.
 
 #include <tercet/md_sched/placement.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The terms of excluded pairs: a force field's exceptions, and Ewald's correction. They have no
 // cutoff, so they come from the rows of exclusions and not from the pages.
 //

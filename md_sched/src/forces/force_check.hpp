@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The errors of a traversal that fences. A stale list makes every force NaN, and an overlap makes

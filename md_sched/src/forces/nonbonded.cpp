@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Checks a force field, and makes the tables of its terms.
 
 #include "common/serial.hpp"

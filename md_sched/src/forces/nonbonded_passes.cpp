@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Chooses the kernel for a force field's terms. Most of the module's kernels are compiled here.
 
 #include "forces/nonbonded_state.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // All Coulomb terms are k qi qj (1 / r - Q(r²)) with a smooth Q: erf(α r) / r for Ewald, a straight

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The steps of a traversal that do not depend on the potential.
 
 #include <tercet/md_sched/detail/traversal.hpp>

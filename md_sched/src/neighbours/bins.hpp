@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The bins of the neighbour search, which are at least a cutoff wide where the cell allows.

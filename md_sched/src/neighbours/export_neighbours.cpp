@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A pair list's pairs as rows: export_pairs finds them, and a stable sort groups them by atom.
 
 #include "neighbours/outputs.hpp"

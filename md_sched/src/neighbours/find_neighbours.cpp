@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "common/cutoff.hpp"
 #include "common/first_fault.hpp"
 #include "common/read_position.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The search for each atom's row of neighbours. It runs twice: to count, and then to write.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Two stable radix sorts make the order: by the bits of the squared distance, then by group and
 // lead. The plan has replaced each patch's 64-bit urgency by its place among the patches, so the
 // second sort takes log2(patches) + 1 bits at most.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "common/first_fault.hpp"
 #include "pair_list/builder.hpp"
 #include "pair_list/finish_kernels.hpp"

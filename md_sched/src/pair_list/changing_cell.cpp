@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // How a list follows its cell. Patches and links are fixed in fractional coordinates, so they are
 // carried along by the strain; `Motion` says how long the pairs stay complete.
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Sorts each patch's atoms into nearly cubic clusters: along a into slabs, each slab along b into

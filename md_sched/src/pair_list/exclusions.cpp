@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // An exclusion leaves out the nearest image of its pair, by clearing a bit in an entry's mask.
 //
 // A build strikes out every image. That is right if no lattice vector is shorter than twice the

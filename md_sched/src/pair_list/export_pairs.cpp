@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "pair_list/builder.hpp"
 
 #include <tercet/core/views.hpp>

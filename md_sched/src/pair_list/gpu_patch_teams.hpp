@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A GPU's schedule for the short steps of a build, where patches are few and small. Each step then

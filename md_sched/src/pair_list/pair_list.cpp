@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Sets a list up: checks the options, turns computes into links, and allocates.
 
 #include <tercet/md_sched/pair_list.hpp>

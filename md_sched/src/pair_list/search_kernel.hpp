@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Finds the partners of one cluster: first the blocks whose bounds are in range, then those of

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/grid/commands.hpp"
 
 #include "c_api/host_plan.hpp"

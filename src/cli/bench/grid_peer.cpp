@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/bench/grid_peer.hpp"
 
 #include <tercet/core/error.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet bench lattice`.
 
 #include "blas/kokkos_kernels.hpp"

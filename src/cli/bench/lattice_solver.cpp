@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The operator and the solver in `tercet bench lattice`, on a seeded gauge field.
 
 #include "cli/bench/lattice_seeded.hpp"

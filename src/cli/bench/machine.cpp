@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/bench/machine.hpp"
 
 #include <tercet/core/detail/arch/simd.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet bench md`.
 
 #include "cli/bench/md_liquid.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Seeded atoms at the density of water, for the demo and the benchmark.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet grid density`: from a Molden file to a cube file, an array or a picture.
 
 #include "cli/grid/commands.hpp"

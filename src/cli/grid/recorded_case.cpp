@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/grid/recorded_case.hpp"
 
 #include <tercet/core/error.hpp>

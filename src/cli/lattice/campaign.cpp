@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Several gauge files, sources or masses in one process.
 
 #include "cli/lattice/averages.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The lattice module's place in the program, and what its commands share.
 
 #include "cli/lattice/commands.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet lattice correlators`: mesons and the nucleon from propagator files.
 
 #include "cli/lattice/commands.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The three-point functions of `tercet lattice threepoint`, and their ratios.

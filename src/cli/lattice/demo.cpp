@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The lattice rows of `tercet demo`.
 
 #include "cli/bench/lattice_seeded.hpp"

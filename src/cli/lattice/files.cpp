@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet lattice info` and `tercet lattice convert`.
 
 #include "cli/lattice/commands.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/lattice/saved_result.hpp"
 
 #include "cli/lattice/parameters.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A campaign's measurements in their folder. docs/formats.md describes the files.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Quantities with a value for each time slice, and with errors if there are several configurations.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // One gauge file, one source and one mass.
 
 #include "cli/lattice/commands.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/lattice/spectrum.hpp"
 
 #include "cli/lattice/currents.hpp"

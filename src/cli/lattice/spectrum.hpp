@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // `tercet lattice spectrum` and `threepoint`: from gauge files to hadron correlators.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The arguments of `tercet lattice spectrum` and `threepoint`.
 
 #include "cli/lattice/commands.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The md row of `tercet demo`.
 
 #include "cli/bench/md_liquid.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A system with its force field, from the .npz that `tercet md forces` reads.

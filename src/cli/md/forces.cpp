@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/md/commands.hpp"
 #include "cli/md/force_system.hpp"
 #include "cli/md/timeline.hpp"

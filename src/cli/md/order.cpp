@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/md/commands.hpp"
 #include <tercet/io/npy.hpp>
 #include <tercet/io/npz.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/bench/md_pipeline.hpp"
 #include "cli/md/commands.hpp"
 #include "cli/md/timeline.hpp"

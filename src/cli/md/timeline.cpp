@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/md/timeline.hpp"
 
 #include "cli/bench/machine.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/shell/builtins.hpp"
 
 #include <tercet/core/version.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "cli/shell/outputs.hpp"
 
 #include <tercet/io/file.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/io/cube.hpp>
 
 #include <tercet/core/error.hpp>

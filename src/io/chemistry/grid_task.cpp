@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/io/grid_task.hpp>
 
 #include "io/common/text_reader.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The basis of a Molden file, and the order of its functions.
 
 #include <tercet/io/molden.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Programs normalise the functions of a Molden file differently, and the file does not say how.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The [MO] sections of a Molden file.
 
 #include "io/chemistry/molden_sections.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The linear algebra of a Molden file's orbitals C and the overlap matrix S of its basis.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Finds out how a Molden file is meant, by trying each reading on its orbitals.
 
 #include "io/chemistry/molden_conventions.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/io/file.hpp>
 
 #include "io/common/text_reader.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/io/detail/input_file.hpp>
 
 #include <tercet/io/file.hpp>

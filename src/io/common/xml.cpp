@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "io/common/xml.hpp"
 
 #include "io/common/text_reader.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Gauge links as files hold them: [site][x, y, z, t][row][column].

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "io/lattice/metadata.hpp"
 
 #include "io/common/text_reader.hpp"

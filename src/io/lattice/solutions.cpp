@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Twelve solutions, from one file or several, are one propagator.
 
 #include "io/common/text_reader.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/io/lattice_fields.hpp>
 
 #include "io/lattice/blocks.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/io/npz.hpp>
 
 #include <tercet/io/detail/output_file.hpp>

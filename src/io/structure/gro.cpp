@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // GROMACS' GRO: a title, the atom count, a line per atom and the box, in nm.
 
 #include "io/common/text_reader.hpp"

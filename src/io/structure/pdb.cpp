@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The Protein Data Bank's fixed columns. Serial numbers are never read, so they may be hybrid-36,
 // hexadecimal or stars.
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // XYZ: the atom count, a comment and a line per atom. In extended XYZ the comment holds key=value
 // pairs, of which Lattice, pbc and Properties matter here.
 

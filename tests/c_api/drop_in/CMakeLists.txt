@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 add_executable(test_drop_in drop_in_test.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(test_drop_in PRIVATE Tercet::cp2k Threads::Threads)

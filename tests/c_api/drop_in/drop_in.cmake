@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Checks from outside how a program that uses the drop-in ends, and what the library exports.
 
 function(expect status pattern)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A program that links libtercet_cp2k.so and knows nothing of Kokkos. It ends with a list alive.
 // With the argument "bad" it passes a shell past the limit, with "validate" it answers as a CP2K
 // that has &GRID VALIDATE, and with "threads" it calls from several threads at once.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "c_api/cp2k_validation.hpp"
 #include "c_api/host_plan.hpp"
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // One wavefunction, written as each program would, gives one density.
 
 #include "cli/grid/density_run.hpp"

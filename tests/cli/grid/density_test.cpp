@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet grid density`, on recorded wavefunctions and on ones with a closed form.
 
 #include "cli/grid/density_run.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet grid replay`, on recorded data and on a task file that is worked out by hand.
 
 #include "support/files.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet lattice spectrum` and `threepoint` on several files, sources and masses.
 
 #include "cli/lattice/file_fixtures.hpp"

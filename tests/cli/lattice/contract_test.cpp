@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet lattice contract` and `tercet bench lattice`, run as a user runs them.
 
 #include "cli/lattice/file_fixtures.hpp"

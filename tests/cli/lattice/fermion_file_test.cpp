@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Fermion and propagator files, and `tercet lattice correlators`.
 
 #include "cli/lattice/file_fixtures.hpp"

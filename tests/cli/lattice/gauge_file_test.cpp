@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Gauge files, through `tercet lattice info` and `tercet lattice convert`.
 
 #include "cli/lattice/file_fixtures.hpp"

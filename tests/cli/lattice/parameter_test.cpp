@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What a propagator's file says of its source and basis, and the range of its numbers.
 
 #include "cli/lattice/file_fixtures.hpp"

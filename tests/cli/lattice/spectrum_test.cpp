@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // `tercet lattice spectrum`, run as a user runs it.
 
 #include "cli/lattice/file_fixtures.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What becomes of the files that a command writes, and of those that were there before.
 
 #include "support/files.hpp"

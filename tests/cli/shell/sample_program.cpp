@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The shell around a module whose results the tests control, failed checks included.
 
 #include "cli/shell/shell.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "support/program.hpp"
 
 #include <catch2/catch_approx.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The kernels against the serial reference, on seeded lists.
 
 #include "grid/fixtures.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What must hold whatever the implementation.
 
 #include "grid/fixtures.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The public building blocks, on the device where users would call them.
 
 #include "grid/fixtures.hpp"

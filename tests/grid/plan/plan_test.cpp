@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What a plan refuses, and what it promises about memory.
 
 #include "grid/fixtures.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Densities and orbitals in a box. The program's tests compare them with other codes.
 
 #include "grid/fixtures.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "support/archive.hpp"
 #include "support/files.hpp"
 #include <tercet/io/file.hpp>

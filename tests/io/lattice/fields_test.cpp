@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Whole gauge fields and propagators, to their files and back.
 
 #include "lattice/fixtures.hpp"

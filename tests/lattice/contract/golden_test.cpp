@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The recorded answers in contract_golden.npz and meson_fields.npz.
 
 #include "lattice/fixtures.hpp"

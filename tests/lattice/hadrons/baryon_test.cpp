@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Mesons of any gamma matrices, the octet and the decuplet, and their sequential sources.
 
 #include "lattice/gauge_fixtures.hpp"

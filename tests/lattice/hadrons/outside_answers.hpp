@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The measurements of lalibe and Chroma, repeated on any number of ranks.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "lattice/gauge_fixtures.hpp"
 
 namespace tercet::lattice::test {

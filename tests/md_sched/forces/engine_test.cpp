@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What an MD code needs around the pair forces: the terms of excluded pairs, sums for each atom,
 // adding to its own forces, and ghosts.
 

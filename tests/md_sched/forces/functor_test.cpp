@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Functors that take the separation, or whole registers.
 
 #include "md_sched/forces/samples.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Forces that reach the host patch by patch, in the order of their urgency.
 
 #include "md_sched/forces/samples.hpp"

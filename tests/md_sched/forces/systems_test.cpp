@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The recorded systems. These tests skip where the data is absent.
 
 #include "md_sched/list_helpers.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "md_sched/neighbour_helpers.hpp"
 
 namespace tercet::md_sched::test {

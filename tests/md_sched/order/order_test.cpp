@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "md_sched/helpers.hpp"
 
 #include "support/listener.hpp"

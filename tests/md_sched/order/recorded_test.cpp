@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Recorded answers and real structures. These tests skip where the data is absent.
 
 #include "md_sched/helpers.hpp"

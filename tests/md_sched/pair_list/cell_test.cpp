@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Cells that change, that are strongly sheared, or that are mostly vacuum.
 
 #include "md_sched/list_helpers.hpp"

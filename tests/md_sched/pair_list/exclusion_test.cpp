@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // An exclusion leaves out the nearest image of its pair, and no other.
 
 #include "md_sched/list_helpers.hpp"

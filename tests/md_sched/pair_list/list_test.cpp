@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Pair lists against brute force, and the faults that users of similar codes have met.
 
 #include "md_sched/list_helpers.hpp"

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Configures Tercet in WORK, alone and as a subproject, with stand-ins for Kokkos and Kokkos Kernels.
 # COMPILER is the C++ compiler. HOST_BACKEND is OPENMP if it has that, and otherwise SERIAL.
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # A parent project that asks for fast math in each of the usual ways, and uses all three modules.
 cmake_minimum_required(VERSION 3.25)
 project(TercetFastMathParent LANGUAGES CXX)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Against an installed Tercet: compiles each public header alone, and runs the examples that use files
 # and the caller's own memory.
 cmake_minimum_required(VERSION 3.25)

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # A project without C++ that uses an installed Tercet.
 cmake_minimum_required(VERSION 3.25)
 project(TercetFromCAndFortran LANGUAGES C Fortran)

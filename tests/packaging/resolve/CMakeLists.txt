@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Resolves a stand-in dependency, whose release is at URL and should have the hash SHA256.
 cmake_minimum_required(VERSION 3.25)
 project(Resolve LANGUAGES NONE)

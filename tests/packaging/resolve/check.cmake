@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Configures the project beside this file in WORK, with stand-ins for the sources of a dependency.
 
 include("${CMAKE_CURRENT_LIST_DIR}/../expect.cmake")

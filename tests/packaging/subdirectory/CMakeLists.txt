@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # A parent project that uses one module through add_subdirectory, and checks that Tercet stays out
 # of its way. It brings its own Kokkos if OWN_KOKKOS names a source folder or is `installed`.
 cmake_minimum_required(VERSION 3.25)

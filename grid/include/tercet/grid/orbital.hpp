@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Cartesian monomials x^i y^j z^k are numbered by degree, then by falling i, then by rising k:

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Polynomials are arrays of coefficients in the monomial order of orbital.hpp. A pair matrix holds

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Slow, serial, point-by-point definitions that share no code with the kernels. They expect a list

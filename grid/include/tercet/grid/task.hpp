@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The input of a Plan. Lengths are in bohr, and all indices count from 0.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Meson fields by a BLAS. It needs each slice of all vectors as matrices in double, and those

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <tercet/lattice/hadrons/meson_fields.hpp>
 
 #include "field/checks.hpp"

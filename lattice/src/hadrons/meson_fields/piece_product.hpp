@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Meson fields as a matrix product straight from the fields, with no copy in memory.

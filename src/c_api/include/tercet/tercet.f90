@@ -1,3 +1,5 @@
+! SPDX-License-Identifier: BSD-3-Clause
+
 ! Tercet for Fortran: the functions of tercet.h and cp2k.h, which describe them.
 !
 ! A handle is a type(c_ptr). Extents come in the reverse of C's order, as in positions(3, atoms), but

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The headers of each lattice format, for LatticeFile and LatticeWriter. Each reader returns

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // LIME, the container of ILDG and SciDAC files: records of a 144-byte header and a payload that is

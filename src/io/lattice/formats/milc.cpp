@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // MILC: a magic number, four extents, a date, the site order, two checksums, and links in float.
 
 #include "io/lattice/formats/formats.hpp"

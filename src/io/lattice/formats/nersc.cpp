@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // NERSC: KEY = value lines between BEGIN_HEADER and END_HEADER, and then the links.
 
 #include "io/common/text_reader.hpp"

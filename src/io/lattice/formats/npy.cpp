@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // .npy: the axes t, z, y and x, and then those of a site. NumPy allows no further keys in the
 // header, but reads it as Python. So a field's parameters follow the dictionary as a comment.
 

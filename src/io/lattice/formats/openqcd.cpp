@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // openQCD: the extents t, x, y and z, three times the plaquette, and links in double, all little-
 // endian. Only the odd sites r are listed, in the order [t][x][y][z]. Each has U_mu(r) and
 // U_mu(r - mu) for mu = t, x, y and z, so the link that leaves an even site is kept where it ends.

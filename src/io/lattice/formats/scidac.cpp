@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // ILDG, SciDAC and ETMC: LIME files in which XML records describe the binary ones that follow.
 // Several such files, one after the other, are a LIME file too.
 

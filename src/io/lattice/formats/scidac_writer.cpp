@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The records that Tercet writes round the numbers of an ILDG or SciDAC file.
 
 #include "io/lattice/formats/formats.hpp"

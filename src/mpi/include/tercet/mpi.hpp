@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Tercet across the processes of an MPI communicator. The caller starts and ends MPI.

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Tercet::cp2k replaces a shared library's functions, also if it is named last and unused libraries
 # are dropped.
 add_library(cp2k_stand_in SHARED library.c)

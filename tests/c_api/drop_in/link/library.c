@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 /* Stands in for libcp2k.so, which both defines and calls the grid functions. */
 
 static int own_calls = 0;

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Stands in for Kokkos. Like it, this caches a default for each option, and turns Serial on by
 # default only where no other host backend is.
 cmake_minimum_required(VERSION 3.22)

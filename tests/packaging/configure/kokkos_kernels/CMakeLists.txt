@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # Stands in for Kokkos Kernels, with the defaults that it caches in a CUDA build.
 cmake_minimum_required(VERSION 3.16)
 project(KokkosKernels LANGUAGES CXX)

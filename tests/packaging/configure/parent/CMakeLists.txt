@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 # A parent project with fast math, which is only configured. With OWN_KOKKOS it adds Kokkos itself.
 cmake_minimum_required(VERSION 3.25)
 project(Parent LANGUAGES CXX)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The one way to the private state of a public class. The class keeps it in a member `state_`, and

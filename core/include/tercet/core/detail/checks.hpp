@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Checks of arguments that all modules make. Each throws an Error that starts with the name.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Device memory between ranks. It goes straight to a transport that takes it, and otherwise through

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Kokkos' policies with Tercet's execution space and 64-bit indices.

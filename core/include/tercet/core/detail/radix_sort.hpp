@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A least-significant-digit radix sort. Each pass counts the keys of every chunk by one 8-bit

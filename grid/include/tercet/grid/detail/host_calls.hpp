@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // collocate and integrate for callers whose arrays are on the host, one for each level. They check

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Between stored numbers and the reals of N consecutive sites, one site in each SIMD lane. Every

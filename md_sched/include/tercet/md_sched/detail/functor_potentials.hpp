@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The Potentials of page_kernel.hpp that `traverse` makes of a caller's functor.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The layout of a pair list. No size here depends on the width of a warp or of a SIMD register.

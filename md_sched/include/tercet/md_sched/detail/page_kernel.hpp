@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The forces of one page: a cluster of 8 atoms against up to 256 partner atoms. traversal.hpp has

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Streaming hands each patch's forces to the host while the kernel still runs, so that they can

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A traversal is one pass over a pair list, which gives the forces on all atoms.

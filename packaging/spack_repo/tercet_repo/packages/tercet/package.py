@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 """Tercet's recipe for Spack 1.0 or later."""
 
 from pathlib import Path

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Packs the lanes that a mask selects into consecutive places, and spreads them out again.

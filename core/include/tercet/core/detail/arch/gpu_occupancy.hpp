@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What a multiprocessor of each GPU can hold, and the launch bounds that follow from it.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // How a running kernel tells the host that data is ready. The kernel never waits for the host.

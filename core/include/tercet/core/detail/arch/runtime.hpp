@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // The few questions that only a vendor's runtime or the operating system can answer.

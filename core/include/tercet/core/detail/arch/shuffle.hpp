@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Permutations of SIMD lanes: between records that lie one after the other in memory and registers

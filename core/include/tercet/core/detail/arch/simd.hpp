@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Lanes<T> holds the values that one thread works on at once: a SIMD register on a CPU, and a

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What copies need to run beside kernels, and Kokkos lacks. Without a GPU, all work is done when

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Arithmetic that keeps its IEEE meaning under -ffast-math, -Ofast and nvcc's --use_fast_math.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // What kernels may ask about the processor that they are compiled for. A trait chooses a schedule,

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A complex matrix product by the vendor's BLAS where Kokkos Kernels was built with one, and

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // A warp is the threads that share one work item: 32 or 64 on a GPU, where AMD says wavefront, and

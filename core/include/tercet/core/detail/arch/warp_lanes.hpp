@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #pragma once
 
 // Steps over all the lanes of a warp: its threads on a GPU, one SIMD register on a CPU.
