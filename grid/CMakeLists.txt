@@ -5,11 +5,12 @@ tercet_add_unit(grid collocate src/collocate/collocate.cpp)
 tercet_add_unit(grid integrate src/integrate/integrate.cpp)
 tercet_add_unit(grid matrix src/matrix/matrix_side.cpp)
 tercet_add_unit(grid reference src/reference/reference.cpp)
-tercet_add_unit(grid sample src/sample/box.cpp src/sample/sample.cpp)
+tercet_add_unit(grid sample src/matrix/square_matrix.cpp src/sample/box.cpp src/sample/sample.cpp)
 tercet_add_unit(
   grid plan
   src/basis/basis.cpp
   src/basis/overlap.cpp
+  src/basis/reflection.cpp
   src/collocate/cpu_pencils.cpp
   src/collocate/gpu_lists.cpp
   src/distributed/sharing.cpp

@@ -13,4 +13,5 @@
 #include <tercet/grid/polynomial.hpp>
 #include <tercet/grid/product.hpp>
 #include <tercet/grid/sample.hpp>
+#include <tercet/grid/square_matrix.hpp>
 #include <tercet/grid/system.hpp>

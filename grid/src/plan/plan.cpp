@@ -10,7 +10,6 @@
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 namespace tercet::grid {
 namespace detail {
@@ -26,28 +25,6 @@ Index pair_scratch_size(const ExecutionSpace& exec, const Summary& summary) {
   constexpr Index gpu_slots = 256;
   return largest_pair_scratch(summary.largest_l) *
          std::min<Index>(summary.tasks, Processor::has_warps ? gpu_slots : exec.concurrency());
-}
-
-/// Calls f(entry of a packed matrix, row, column) with the indices in the square matrix.
-template <class F>
-void for_each_entry(const Summary& summary, const F& f) {
-  std::vector<Index> first(1, 0);
-  for (const int count : summary.functions_per_atom) {
-    first.push_back(first.back() + count);
-  }
-  for (const Block& block : summary.blocks) {
-    for (Index n = 0; n < block.columns; ++n) {
-      for (Index m = 0; m < block.rows; ++m) {
-        f(block, block.offset + m + block.rows * n, first[block.row_atom] + m,
-          first[block.column_atom] + n);
-      }
-    }
-  }
-}
-
-Index order_of(const Summary& summary) {
-  return std::accumulate(summary.functions_per_atom.begin(), summary.functions_per_atom.end(),
-                         Index{0});
 }
 
 void load_list(const ExecutionSpace& exec, const TaskList& list, PlanData& data) {
@@ -169,31 +146,6 @@ Index Plan::bytes() const {
       data.host_tables, data.tables,
       [&](const char*, const auto&, const auto& view) { bytes += detail::bytes_of(view); });
   return bytes;
-}
-
-std::vector<double> pack_matrix(const Plan& plan, std::span<const double> dense) {
-  const detail::Summary& summary = detail::state_of(plan).summary;
-  const Index order = detail::order_of(summary);
-  detail::require_size("dense", dense, order * order);
-  std::vector<double> blocks(summary.matrix_size);
-  detail::for_each_entry(summary, [&](const Block&, Index entry, Index row, Index column) {
-    blocks[entry] = dense[row + order * column];
-  });
-  return blocks;
-}
-
-std::vector<double> unpack_matrix(const Plan& plan, std::span<const double> blocks) {
-  const detail::Summary& summary = detail::state_of(plan).summary;
-  const Index order = detail::order_of(summary);
-  detail::require_size("blocks", blocks, summary.matrix_size);
-  std::vector<double> dense(order * order);
-  detail::for_each_entry(summary, [&](const Block& block, Index entry, Index row, Index column) {
-    dense[row + order * column] += blocks[entry];
-    if (block.row_atom != block.column_atom) {
-      dense[column + order * row] += blocks[entry];
-    }
-  });
-  return dense;
 }
 
 } // namespace tercet::grid

@@ -217,6 +217,7 @@ struct BlockRecord {
   Index offset;
   int rows, columns;
   int first_pair, end_pair;
+  int first_row, first_column; ///< In the square matrix over all basis functions.
 };
 
 /// Consecutive blocks and their tasks, which hold a stretch of a matrix that no other block does.

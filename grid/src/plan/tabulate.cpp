@@ -73,10 +73,14 @@ void describe_blocks(const TaskList& list, const TaskSorter& sorter, Summary& su
 }
 
 void lay_out_blocks(const std::vector<int>& starts, const Summary& summary, HostTables& tables) {
+  std::vector<int> first(summary.functions_per_atom.size() + 1);
+  std::partial_sum(summary.functions_per_atom.begin(), summary.functions_per_atom.end(),
+                   first.begin() + 1);
   tables.blocks.clear();
   for (std::size_t b = 0; b < summary.blocks.size(); ++b) {
     const Block& block = summary.blocks[b];
-    tables.blocks.push_back({block.offset, block.rows, block.columns, starts[b], starts[b + 1]});
+    tables.blocks.push_back({block.offset, block.rows, block.columns, starts[b], starts[b + 1],
+                             first[block.row_atom], first[block.column_atom]});
   }
   list_blocks_by_atom(summary, tables);
 }

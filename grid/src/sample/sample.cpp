@@ -12,14 +12,16 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 
 namespace tercet::grid {
 namespace {
 
 constexpr double smallest_term = 1e-14;
-constexpr double max_steps_in_radius = 4000;    // A plan allows 4096.
-constexpr double max_unfolded_points = 1 << 29; // 4 GiB
-constexpr double max_window_work = 2e10;        // Points, and 50 for a task, over all images.
+constexpr double max_steps_in_radius = 4000;     // A plan allows 4096.
+constexpr double max_unfolded_points = 1 << 29;  // 4 GiB
+constexpr double max_window_work = 2e10;         // Points, and 50 for a task, over all images.
+constexpr double work_between_checkpoints = 1e9; // Points for each thread.
 
 using MatrixOfPlan = std::function<std::vector<double>(const Plan&)>;
 
@@ -119,6 +121,22 @@ std::vector<Vec3> translations_of(const Box& box, const TaskList& list, std::siz
   return translations;
 }
 
+/// Where to cut the tasks into runs of about `work` points: the end of each.
+std::vector<std::ptrdiff_t> ends_of_runs(const Box& box, const TaskList& list, double work) {
+  const double point_volume = std::fabs(determinant(box.steps));
+  std::vector<std::ptrdiff_t> ends;
+  double so_far = 0;
+  for (std::ptrdiff_t end = 1; end <= std::ssize(list.tasks); ++end) {
+    const double sphere = 4.2 * std::pow(list.tasks[end - 1].radius, 3) / point_volume;
+    so_far += box.fills_cell ? sphere : std::min(sphere, static_cast<double>(box.size()));
+    if (so_far >= work || end == std::ssize(list.tasks)) {
+      ends.push_back(end);
+      so_far = 0;
+    }
+  }
+  return ends;
+}
+
 /// Adds a level's values, which are indexed [k][j][i].
 void add_transposed(const std::vector<double>& values, Volume& volume) {
   const auto [nx, ny, nz] = volume.box.shape;
@@ -136,9 +154,9 @@ class BoxSampler {
 public:
   /// Gives the list the box as its level. `calls` is how often `sample` will be called.
   BoxSampler(const ExecutionSpace& exec, Ranks ranks, TaskList list, const Box& box,
-             std::size_t calls)
+             std::size_t calls, Checkpoint checkpoint)
       : exec_(exec), ranks_(std::move(ranks)), list_(std::move(list)), atoms_(list_.atoms),
-        box_(box) {
+        box_(box), checkpoint_(std::move(checkpoint)) {
     list_.levels.assign(1, open_level(box.steps, box.shape));
     list_.levels[0].periodic = box.fills_cell;
     list_.orthorhombic = true;
@@ -159,6 +177,11 @@ public:
     check_reach(box, list_);
     translations_ = translations_of(box, list_, calls);
     values_ = allocate<double*>(exec_, "tercet::grid::sample::values", box.size());
+    if (checkpoint_ && ranks_.size() == 1) {
+      // Each run also passes over the whole box, which must stay a small part of its work.
+      run_ends_ = ends_of_runs(
+          box, list_, exec_.concurrency() * std::max(work_between_checkpoints, 100.0 * box.size()));
+    }
   }
 
   [[nodiscard]] Volume zeros() const { return {box_, std::vector<double>(box_.size())}; }
@@ -171,15 +194,35 @@ public:
       if (!matrix.is_allocated()) {
         matrix = to_device(exec_, "tercet::grid::sample::matrix", matrix_of(plan));
       }
-      if (plan.task_count() > 0) {
-        collocate(exec_, plan, matrix, values_, func);
-        add_transposed(to_host(exec_, values_), volume);
+      if (run_ends_.size() > 1) {
+        add_run_by_run(matrix, func, volume);
+      } else {
+        add(plan, matrix, func, volume);
       }
     }
     return volume;
   }
 
 private:
+  void add(const Plan& plan, const View<double*>& matrix, Func func, Volume& volume) const {
+    if (checkpoint_) {
+      checkpoint_();
+    }
+    if (plan.task_count() > 0) {
+      collocate(exec_, plan, matrix, values_, func);
+      add_transposed(to_host(exec_, values_), volume);
+    }
+  }
+
+  void add_run_by_run(const View<double*>& matrix, Func func, Volume& volume) const {
+    TaskList run = list_;
+    std::ptrdiff_t first = 0;
+    for (const std::ptrdiff_t end : run_ends_) {
+      run.tasks.assign(list_.tasks.begin() + std::exchange(first, end), list_.tasks.begin() + end);
+      add(Plan(exec_, run), matrix, func, volume);
+    }
+  }
+
   const Plan& plan_for(const Vec3& translation) {
     for (std::size_t i = 0; i < atoms_.size(); ++i) {
       list_.atoms[i].position = displaced(atoms_[i].position, 1, translation);
@@ -198,6 +241,8 @@ private:
   TaskList list_;
   std::vector<Atom> atoms_; ///< Before any translation.
   Box box_;
+  Checkpoint checkpoint_;
+  std::vector<std::ptrdiff_t> run_ends_; ///< Empty without a checkpoint.
   std::vector<Vec3> translations_;
   View<double*> values_;
   std::optional<Plan> plan_;
@@ -264,7 +309,8 @@ std::vector<double> density_matrix(std::span<const WeightedOrbital> orbitals, In
 }
 
 Volume sample_products(const ExecutionSpace& exec, const Ranks& ranks, const System& system,
-                       const std::vector<double>& matrix, Func func, const Box& box) {
+                       const std::vector<double>& matrix, Func func, const Box& box,
+                       const Checkpoint& checkpoint) {
   // Derivatives multiply the tails of tight functions by their exponents.
   const double eps = threshold_for(matrix) * (func == Func::tau ? 1e-4 : 1);
   // The level only sets the least radius, so a fine one serves every box.
@@ -273,7 +319,8 @@ Volume sample_products(const ExecutionSpace& exec, const Ranks& ranks, const Sys
   const Level level = system.cell
                           ? periodic_level(*system.cell, {points, points, points})
                           : open_level({{{step, 0, 0}, {0, step, 0}, {0, 0, step}}}, {1, 1, 1});
-  return BoxSampler(exec, ranks, find_tasks(seen_from(box.origin, system), level, eps), box, 1)
+  return BoxSampler(exec, ranks, find_tasks(seen_from(box.origin, system), level, eps), box, 1,
+                    checkpoint)
       .sample([&](const Plan& plan) { return pack_matrix(plan, matrix); }, func);
 }
 
@@ -291,7 +338,8 @@ bool squares_are_cheaper(const TaskList& primitives, const Mat3& cell, std::size
 } // namespace
 
 Volume sample_density(const ExecutionSpace& exec, const Ranks& ranks, const System& system,
-                      std::span<const WeightedOrbital> orbitals, const Box& box, Func func) {
+                      std::span<const WeightedOrbital> orbitals, const Box& box, Func func,
+                      const Checkpoint& checkpoint) {
   detail::check_box(system, box);
   const bool is_tau = func == Func::tau;
   require(is_tau || func == Func::density, "func: expected density (100) or tau (200), got ",
@@ -312,9 +360,9 @@ Volume sample_density(const ExecutionSpace& exec, const Ranks& ranks, const Syst
       system.cell ? orbital_tasks(system, box.origin, eps * (is_tau ? 1e-2 : 1)) : TaskList{};
   if (!system.cell || !squares_are_cheaper(primitives, *system.cell, sums)) {
     return sample_products(exec, ranks, system, density_matrix(orbitals, function_count(system)),
-                           func, box);
+                           func, box, checkpoint);
   }
-  BoxSampler sampler(exec, ranks, std::move(primitives), box, sums);
+  BoxSampler sampler(exec, ranks, std::move(primitives), box, sums, checkpoint);
   Volume total = sampler.zeros();
   for (const WeightedOrbital& orbital : orbitals) {
     for (const Func part : parts) {
@@ -330,14 +378,15 @@ Volume sample_density(const ExecutionSpace& exec, const Ranks& ranks, const Syst
 }
 
 Volume sample_orbital(const ExecutionSpace& exec, const Ranks& ranks, const System& system,
-                      std::span<const double> coefficients, const Box& box) {
+                      std::span<const double> coefficients, const Box& box,
+                      const Checkpoint& checkpoint) {
   detail::check_box(system, box);
   detail::check_coefficients(system, coefficients);
   const auto as_matrix = [&](const Plan& /*plan*/) {
     return std::vector(coefficients.begin(), coefficients.end());
   };
   return BoxSampler(exec, ranks, orbital_tasks(system, box.origin, threshold_for(coefficients)),
-                    box, 1)
+                    box, 1, checkpoint)
       .sample(as_matrix, Func::density);
 }
 

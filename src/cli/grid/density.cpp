@@ -98,19 +98,11 @@ void report_charge(const io::Molden& file, Report& report) {
   }
 }
 
-void check_orbital(int number, const io::Molden& file) {
-  require(number <= std::ssize(file.orbitals), "--orbital: expected 1 to ", file.orbitals.size(),
-          ", got ", number);
-  require(
-      std::ranges::any_of(file.orbitals[number - 1].coefficients, [](double c) { return c != 0; }),
-      "--orbital: all coefficients of orbital ", number, " are zero");
-}
-
 /// The orbitals that the quantity is made of.
 std::vector<grid::WeightedOrbital> orbitals_for(const DensityArguments& args,
                                                 const io::Wavefunction& wavefunction) {
   if (args.orbital) {
-    return {{wavefunction.file.orbitals[*args.orbital - 1].coefficients}};
+    return {numbered_orbital(wavefunction.file, *args.orbital)};
   }
   return args.spin ? unpaired_orbitals(wavefunction) : occupied_orbitals(wavefunction);
 }
@@ -180,7 +172,7 @@ void write_volume(const DensityArguments& args, const std::vector<io::Nucleus>& 
 std::optional<grid::Volume> compute_volume(const DensityArguments& args, io::Molden file,
                                            Report& report) {
   if (args.orbital) {
-    check_orbital(*args.orbital, file);
+    numbered_orbital(file, *args.orbital); // A wrong number is refused before the long check.
   }
   const ExecutionSpace exec;
   const io::MoldenOptions options = molden_options(args);

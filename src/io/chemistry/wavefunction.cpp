@@ -303,6 +303,15 @@ std::vector<grid::WeightedOrbital> occupied_orbitals(const Wavefunction& wavefun
   return weighted_orbitals(wavefunction, false);
 }
 
+grid::WeightedOrbital numbered_orbital(const Molden& file, int number) {
+  require(number >= 1 && number <= std::ssize(file.orbitals), "`orbital`: expected 1 to ",
+          file.orbitals.size(), ", got ", number);
+  const std::vector<double>& coefficients = file.orbitals[number - 1].coefficients;
+  require(std::ranges::any_of(coefficients, [](double c) { return c != 0; }),
+          "`orbital`: all coefficients of orbital ", number, " are zero");
+  return {coefficients};
+}
+
 std::vector<grid::WeightedOrbital> unpaired_orbitals(const Wavefunction& wavefunction) {
   return weighted_orbitals(wavefunction, true);
 }

@@ -27,6 +27,30 @@ TEST_CASE("a sampled s orbital and its density are the Gaussian's") {
   }
 }
 
+TEST_CASE("a checkpoint keeps a sample's values, and can end it", "[long]") {
+  const ExecutionSpace exec;
+  // Each product covers the whole box, and there are enough to be cut into runs on two threads.
+  System system{.cell = {}, .kinds = {{spherical_shell(0, {0.1}, {1.0})}}, .atoms = {}};
+  for (int atom = 0; atom < 100; ++atom) {
+    system.atoms.push_back({{0.01 * atom, std::sin(atom), std::cos(atom)}});
+  }
+  const std::vector<WeightedOrbital> orbitals{{std::vector(100, 0.01), 2}};
+  const Box box = choose_box(system, orbitals, {.step = 0.1, .shape = Int3{80, 80, 80}});
+  int calls = 0;
+  const Volume in_runs =
+      sample_density(exec, Ranks(), system, orbitals, box, Func::density, [&] { ++calls; });
+  CHECK(calls >= (exec.concurrency() <= 2 ? 2 : 1));
+  const Volume orbital = sample_orbital(exec, system, orbitals[0].coefficients, box);
+  double error = 0;
+  for (Index n = 0; n < box.size(); ++n) {
+    error = std::max(error, std::abs(in_runs.values[n] - 2 * std::pow(orbital.values[n], 2)));
+  }
+  CHECK(error < 1e-13);
+  CHECK_THROWS_WITH(
+      sample_orbital(exec, Ranks(), system, orbitals[0].coefficients, box, [] { fail("stopped"); }),
+      "stopped");
+}
+
 TEST_CASE("a box or an orbital that does not suit the system is refused") {
   using Catch::Matchers::ContainsSubstring;
   const ExecutionSpace exec;

@@ -31,6 +31,18 @@ void check(TERCET_GPU(Error_t) status) {
 
 } // namespace
 
+int current_gpu() {
+  int gpu = 0;
+  check(TERCET_GPU(GetDevice)(&gpu));
+  return gpu;
+}
+
+ExecutionSpace instance_on_stream(std::uintptr_t stream) {
+  // The default stream belongs to the thread's current GPU, and a new thread has none.
+  check(TERCET_GPU(SetDevice)(Kokkos::device_id()));
+  return ExecutionSpace(reinterpret_cast<TERCET_GPU(Stream_t)>(stream));
+}
+
 void copy_bytes(const ExecutionSpace& exec, const void* from, std::size_t bytes, void* to) {
   if (bytes > 0) {
     check(TERCET_GPU(MemcpyAsync)(to, from, bytes, TERCET_GPU(MemcpyDefault),
@@ -70,6 +82,14 @@ void Event::wait() const {
 }
 
 #else
+
+int current_gpu() {
+  return 0;
+}
+
+ExecutionSpace instance_on_stream(std::uintptr_t /*stream*/) {
+  return {};
+}
 
 void copy_bytes(const ExecutionSpace& /*exec*/, const void* from, std::size_t bytes, void* to) {
   if (bytes > 0) {

@@ -11,6 +11,7 @@
 #include <tercet/grid/func.hpp>
 #include <tercet/grid/system.hpp>
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -65,6 +66,10 @@ struct Volume {
   std::vector<double> values; ///< Indexed [i][j][k], with k fastest.
 };
 
+/// Called between the steps of a long call, about every second on a CPU. An exception from it ends
+/// the call. Giving one may change the last bits of the values.
+using Checkpoint = std::function<void()>;
+
 /// The sum over orbitals of their weight times their square. If the system has a cell, each basis
 /// function is a sum over its images; if only the box has one, the result is.
 /// @param ranks Share the work. Each gives the same arguments, and receives all values.
@@ -73,7 +78,7 @@ struct Volume {
 ///   cell, or if its steps are too fine for the reach of the basis.
 Volume sample_density(const ExecutionSpace& exec, const Ranks& ranks, const System& system,
                       std::span<const WeightedOrbital> orbitals, const Box& box,
-                      Func func = Func::density);
+                      Func func = Func::density, const Checkpoint& checkpoint = {});
 
 /// The same in this process alone.
 inline Volume sample_density(const ExecutionSpace& exec, const System& system,
@@ -87,7 +92,8 @@ inline Volume sample_density(const ExecutionSpace& exec, const System& system,
 /// @param coefficients One for each basis function of the system.
 /// @throws Error as sample_density does.
 Volume sample_orbital(const ExecutionSpace& exec, const Ranks& ranks, const System& system,
-                      std::span<const double> coefficients, const Box& box);
+                      std::span<const double> coefficients, const Box& box,
+                      const Checkpoint& checkpoint = {});
 
 /// The same in this process alone.
 inline Volume sample_orbital(const ExecutionSpace& exec, const System& system,

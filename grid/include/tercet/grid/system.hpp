@@ -40,6 +40,11 @@ TaskList find_tasks(const System& system, const Level& level, double eps);
 /// The number of basis functions, which are numbered atom after atom.
 int function_count(const System& system);
 
+/// The mirror image that has z for x and x for z, with the cell's edges in reverse order. Its
+/// functions keep their numbers and its matrices their values, so its grids are the system's own,
+/// indexed [i][j][k] with k fastest. Its gradient and virial are mirrored too.
+System swap_x_and_z(System system);
+
 /// The analytic overlap matrix of the basis functions, summed over periodic images.
 /// @return The square matrix, of the order function_count(system).
 std::vector<double> overlap_matrix(const System& system);

@@ -77,7 +77,12 @@ Wavefunction read_wavefunction(const ExecutionSpace& exec, const std::string& pa
 /// @throws Error if the file has no occupations, all are zero, or their meaning is in doubt.
 std::vector<grid::WeightedOrbital> occupied_orbitals(const Wavefunction& wavefunction);
 
-/// The same with alpha minus beta electrons, for the spin density.
+/// One orbital, for grid::sample_orbital.
+/// @param number From 1, in the order of the file.
+/// @throws Error if the file has no such orbital, or all its coefficients are zero.
+grid::WeightedOrbital numbered_orbital(const Molden& file, int number);
+
+/// The occupied orbitals with alpha minus beta electrons, for the spin density.
 /// @throws Error also if the file has fractional occupations but no Beta orbitals.
 std::vector<grid::WeightedOrbital> unpaired_orbitals(const Wavefunction& wavefunction);
 

@@ -8,9 +8,17 @@
 #include <tercet/core/types.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 namespace tercet::detail {
+
+/// The number of the GPU that the calling thread has chosen in the vendor's runtime, or else 0.
+int current_gpu();
+
+/// An instance on a stream that another library owns, given as the number by which Python passes
+/// it on. 0 is the vendor's default stream. Without a GPU, it is the default instance.
+ExecutionSpace instance_on_stream(std::uintptr_t stream);
 
 /// Enqueues a copy between any two places that do not overlap, on the host or on the GPU.
 void copy_bytes(const ExecutionSpace& exec, const void* from, std::size_t bytes, void* to);
