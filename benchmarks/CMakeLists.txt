@@ -20,10 +20,15 @@ target_link_libraries(md_passes PRIVATE Tercet::md_sched tercet_formats tercet_m
 set_target_properties(md_passes PROPERTIES UNITY_BUILD ${TERCET_UNITY_BUILD})
 tercet_set_build_options(md_passes)
 
+add_executable(python_calls python_calls.cpp)
+target_link_libraries(python_calls PRIVATE Tercet::tercet)
+tercet_set_build_options(python_calls)
+
 foreach(name IN ITEMS kokkos_sort kokkos_teams)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Tercet::core tercet_machine)
   tercet_set_build_options(${name})
 endforeach()
 
-add_custom_target(benchmarks DEPENDS basis_contraction grid_sweep kokkos_sort kokkos_teams md_passes)
+add_custom_target(benchmarks DEPENDS basis_contraction grid_sweep kokkos_sort kokkos_teams md_passes
+                                     python_calls)

@@ -10,10 +10,6 @@ set(tercet_package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Tercet")
 set(tercet_bundle_dir "${CMAKE_INSTALL_LIBDIR}/tercet")
 set(tercet_debian_libraries "usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
 file(RELATIVE_PATH tercet_bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set(tercet_origin "$ORIGIN") # In a search path, the folder of the file that holds it.
-if(APPLE)
-  set(tercet_origin "@loader_path")
-endif()
 
 # Debian's packages lie in the build tree, so those needed later are installed too, with their
 # licences.
@@ -91,8 +87,9 @@ install(FILES "${PROJECT_BINARY_DIR}/package/TercetConfig.cmake"
               "${tercet_package_source}/TercetDropIn.cmake"
               "${tercet_package_source}/TercetFortran.cmake"
         DESTINATION "${tercet_package_dir}")
-install(FILES CHANGELOG.md LICENSE README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")
-install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")
+install(FILES CHANGELOG.md CITATION.cff CONTRIBUTING.md LICENSE README.md
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet")
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/Tercet" REGEX "/docs/site$" EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

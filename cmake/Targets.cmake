@@ -2,6 +2,11 @@
 
 # How Tercet's own targets are made. Every flag is private, so none reaches a parent project.
 
+set(tercet_origin "$ORIGIN") # In a search path, the folder of the file that holds it.
+if(APPLE)
+  set(tercet_origin "@loader_path")
+endif()
+
 function(tercet_set_warnings target)
   if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
     set(languages C,CXX)
