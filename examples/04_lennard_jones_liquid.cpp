@@ -95,14 +95,19 @@ int main(int argc, char** argv) {
   constexpr int steps = 500;
   update_forces();
   const double before = totals.energy[0] + kinetic_energy(exec, velocities);
+  std::cout << "# step, potential and kinetic energy\n";
   for (int step = 0; step < steps; ++step) {
+    if (step % 10 == 0) {
+      std::cout << step << ' ' << totals.energy[0] << ' ' << kinetic_energy(exec, velocities)
+                << '\n';
+    }
     advance(exec, velocities, time_step / (2 * mass), forces);
     advance(exec, positions, time_step, velocities);
     update_forces();
     advance(exec, velocities, time_step / (2 * mass), forces);
   }
   const double drift = (totals.energy[0] + kinetic_energy(exec, velocities)) / before - 1;
-  std::cout << steps << " steps with " << builds << " list builds; the energy of " << before
+  std::cout << "# " << steps << " steps with " << builds << " list builds; the energy of " << before
             << " kcal/mol drifted by " << drift << " of itself\n";
   return std::abs(drift) < 1e-3 ? 0 : 1;
 }

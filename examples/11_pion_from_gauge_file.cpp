@@ -10,6 +10,7 @@
 #include <tercet/lattice.hpp>
 
 #include <cstdio>
+#include <numeric>
 #include <string>
 
 namespace lattice = tercet::lattice;
@@ -25,7 +26,9 @@ int main(int argc, char** argv) try {
   }
 
   const lattice::GaugeField gauge = tercet::io::read_gauge_field(exec, path);
+
   const lattice::Propagator quark = solve_propagator(exec, gauge, lattice::chroma_parameters(mass));
+
   const lattice::Plan plan(exec, gauge.partition());
   const lattice::TwoPointFunctions hadrons = two_point_functions(exec, plan, quark, quark);
   const std::vector<double> pion = hadrons.at_rest(lattice::pion_channel);
@@ -35,8 +38,15 @@ int main(int argc, char** argv) try {
   for (std::size_t t = 0; t < pion.size(); ++t) {
     std::printf("%3zu  %.12e  %.6f\n", t, pion[t], masses[t].value_or(NAN));
   }
-  // The pion is a sum of squares, and falls away from the source.
-  return pion[0] > pion[1] && pion[1] > 0 ? 0 : 1;
+
+  // Summed over time, the pion is the squared norm of the propagator.
+  double norm = 0;
+  for (int column = 0; column < 12; ++column) {
+    norm += norm_squared(exec, quark.column(column / 3, column % 3));
+  }
+  const double sum = std::reduce(pion.begin(), pion.end());
+  std::printf("The pion sums to %.10f, and the norm is %.10f\n", sum, norm);
+  return std::abs(sum / norm - 1) < 1e-12 ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -43,6 +43,16 @@ jobs:
       - run: cmake --workflow --preset demo
       - run: cmake --workflow --preset test
 
+  python:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: sudo apt-get update && sudo apt-get install -y doxygen
+      - run: python3 -m venv build/python
+      - run: build/python/bin/pip install . --requirement .ci/requirements.txt
+      - run: build/python/bin/pytest
+      - run: PATH=$PWD/build/python/bin:$PATH mkdocs build
+
   actionlint:
     runs-on: ubuntu-24.04
     steps:

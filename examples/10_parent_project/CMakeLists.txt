@@ -9,7 +9,7 @@ project(MyCode LANGUAGES CXX)
 
 include(FetchContent)
 FetchContent_Declare(Tercet GIT_REPOSITORY "${TERCET_URL}" GIT_TAG "${TERCET_TAG}"
-                     FIND_PACKAGE_ARGS 0.1 COMPONENTS md_sched)
+                     FIND_PACKAGE_ARGS 0.2 COMPONENTS md_sched)
 FetchContent_MakeAvailable(Tercet)
 
 add_executable(my_code main.cpp)

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
-# Copies the n-th C++ block of each page to <page>_<n>.inc, which docs_test.cpp must include.
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+# Copies the n-th C++ block of each guide to <page>_<n>.inc, which docs_test.cpp must include. The
+# README and the tutorials take theirs from the examples.
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/library/*.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} docs_test.cpp)
 file(READ docs_test.cpp test_source)
 foreach(page IN LISTS pages)
@@ -20,6 +21,6 @@ foreach(page IN LISTS pages)
 endforeach()
 
 tercet_add_test(docs SOURCES docs_test.cpp LIBRARIES Tercet::io)
-target_compile_definitions(test_docs PRIVATE TERCET_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
+target_compile_definitions(test_docs PRIVATE TERCET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(test_docs PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(test_docs PRIVATE -O1)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// Runs the code of the manual, with the variables that its text takes for granted.
+// Runs the code of the guides. Nothing is declared before a page's first block, so each page must
+// declare all that it uses.
 
 #include "support/files.hpp"
 
@@ -12,196 +13,131 @@
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 
+#include <filesystem>
 #include <numeric>
 
 namespace {
 
 using Catch::Approx;
-using Complex = Kokkos::complex<double>;
 using tercet::to_host;
 
 double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-/// Ten atoms on a line along x, 5 Å apart.
-tercet::View<double* [3]> chain() {
-  const tercet::View<double* [3]> positions("positions", 10);
-  const auto host = Kokkos::create_mirror_view(positions);
-  for (int atom = 0; atom < 10; ++atom) {
-    host(atom, 0) = 5.0 * atom;
+/// While it lives, the working folder is a scratch one with the input files of a clone.
+class InScratchClone {
+public:
+  InScratchClone() {
+    std::filesystem::current_path(folder_.path(""));
+    for (const std::string name : {"examples", "tests"}) {
+      std::filesystem::create_directory_symlink(TERCET_SOURCE_DIR "/" + name, name);
+    }
   }
-  Kokkos::deep_copy(positions, host);
-  return positions;
+  InScratchClone(const InScratchClone&) = delete;
+  InScratchClone& operator=(const InScratchClone&) = delete;
+  ~InScratchClone() { std::filesystem::current_path(before_); }
+
+private:
+  tercet::test::ScratchFolder folder_;
+  std::filesystem::path before_ = std::filesystem::current_path();
+};
+
+/// A GPU's compiler takes a kernel only in a plain function.
+void check_lattice_page() {
+#include "lattice_1.inc"
+  CHECK(to_host(exec, at_sites)[0].real() == Approx(3).epsilon(1e-3));
+  CHECK(to_host(exec, by_slice)[5].real() == Approx(3 * 512).epsilon(1e-3));
+  const tercet::View<Kokkos::complex<double>*> values("values", 12 * geometry.volume());
+  lattice::export_field(exec, field, values);
+  const auto before = to_host(exec, values);
+#include "lattice_2.inc"
+  lattice::export_field(exec, field, values);
+  CHECK(to_host(exec, values)[12].imag() == Approx(-before[12].imag()));
+  CHECK(to_host(exec, values)[13].imag() == Approx(before[13].imag()));
 }
+
+namespace functor {
+#include "md_forces_2.inc"
+} // namespace functor
 
 } // namespace
 
-TEST_CASE("README.md") {
-#include "README_1.inc"
-  const std::vector<Kokkos::complex<float>> channels = to_host(exec, out);
-  const lattice::Field& field = psi;
-  double trace = 0;
-  for (int spin = 0; spin < 4; ++spin) {
-    const auto first = channels.begin() + 5 * geometry.volume() * spin;
-    trace += std::accumulate(first, first + geometry.volume(), Complex()).real();
-  }
-  CHECK(trace == Approx(lattice::norm_squared(exec, field)));
-}
-
 TEST_CASE("grid.md") {
-  const tercet::grid::System system{.cell = tercet::grid::Mat3{{{6, 0, 0}, {0, 6, 0}, {0, 0, 6}}},
-                                    .kinds = {{tercet::grid::spherical_shell(0, {1.0}, {1.0})}},
-                                    .atoms = {{}}};
 #include "grid_1.inc"
-  Kokkos::deep_copy(p, 2.0);
-  grid::collocate(exec, plan, p, rho);
   double electrons = 0;
   for (int l = 0; l < 4; ++l) {
     const grid::Level& level = plan.levels()[l];
-    const tercet::View<double*> part(rho.data() + plan.level_offset(l), level.size());
+    const tercet::View<double*> part(density.data() + plan.level_offset(l), level.size());
     electrons += level.volume_element() * sum_of(to_host(exec, part));
   }
   CHECK(electrons == Approx(2));
 }
 
-TEST_CASE("lattice.md: mesons") {
-  const std::vector<Complex> values(std::size_t{144} * 8 * 8 * 8 * 16, 1.0);
-#include "lattice_1.inc"
-  CHECK(to_host(exec, out)[15].real() == Approx(144 * 512));
+TEST_CASE("lattice.md") {
+  check_lattice_page();
 }
 
-namespace lattice = tercet::lattice;
-
-namespace {
-
-void conjugate(const tercet::ExecutionSpace& exec,
-               const lattice::SpinorField<lattice::Half>& field) {
-  const lattice::Geometry geometry = field.geometry();
-#include "lattice_2.inc"
-}
-
-} // namespace
-
-TEST_CASE("lattice.md: a kernel") {
-  const lattice::SpinorField<lattice::Half> field({}, "field", {2, 2, 2, 2});
-  const auto values = tercet::to_device({}, "values", std::vector<Complex>(192, {0, 1}));
-  lattice::import_field({}, values, field);
-  conjugate({}, field);
-  lattice::export_field({}, field, values);
-  CHECK(to_host({}, values)[12].imag() == Approx(-1));
-  CHECK(to_host({}, values)[13].imag() == Approx(1));
-}
-
-TEST_CASE("spectrum.md") {
-  const tercet::ExecutionSpace exec;
-  const lattice::Geometry geometry{2, 2, 2, 8};
-  const auto links = lattice::random_gauge_field(exec, geometry, 0.2, 1).links();
-  const lattice::Propagator quark(exec, "quark", geometry, lattice::Precision::float64,
-                                  lattice::Basis::degrand_rossi);
-  const int spin = 1;
-  const int colour = 2;
-#include "spectrum_1.inc"
+TEST_CASE("solver.md") {
+#include "solver_1.inc"
   CHECK(result.converged);
-#include "spectrum_2.inc"
+#include "solver_2.inc"
   CHECK(results.at(7).converged);
   CHECK(lattice::norm_squared(exec, b[7]) == Approx(12 * geometry.volume()));
 }
 
 TEST_CASE("hadrons.md") {
-  const tercet::ExecutionSpace exec;
-  const lattice::GaugeField gauge(exec, "unit links", {2, 2, 2, 16});
 #include "hadrons_1.inc"
   CHECK(isovector == Approx(5.0 / 3 / 1.5).epsilon(0.01)); // of free quarks at rest
-
-  const lattice::Plan& plan = at_rest;
-  const lattice::Propagator& light = quark;
-  const lattice::Propagator& strange = quark;
 #include "hadrons_2.inc"
   CHECK(to_host(exec, two)[8].real() ==
-        Approx(two_point_functions(exec, plan, quark, quark).at_rest(15)[4]));
-  CHECK(1.5 * to_host(exec, three)[12].real() == Approx(proton.two_point[4].real()));
+        Approx(two_point_functions(exec, at_rest, strange, light).at_rest(15)[4]));
+  // With a heavier strange quark, the Lambda falls faster than the proton.
+  const auto lambda = to_host(exec, three);
+  CHECK(lambda[12].real() / lambda[9].real() <
+        proton.two_point[4].real() / proton.two_point[3].real());
 }
 
 TEST_CASE("io.md") {
-  namespace grid = tercet::grid;
-  namespace io = tercet::io;
-  const tercet::ExecutionSpace exec;
-  const tercet::test::ScratchFolder folder;
-  const std::string gauge_file = folder.path("links.nersc");
-  const std::string propagator_file = folder.path("quark.lime");
-  io::write_gauge_field(exec, gauge_file, lattice::random_gauge_field(exec, {2, 2, 2, 4}, 0.2, 1));
+  const InScratchClone clone;
 #include "io_1.inc"
-  const lattice::Propagator stored = io::read_propagator(exec, propagator_file);
+  const lattice::Propagator stored = io::read_propagator(exec, "quark.lime");
   CHECK(two_point_functions(exec, plan, stored, stored).at_rest(15) == pion);
-
-  const std::string molden_file = TERCET_EXAMPLES_DIR "/hydrogen.molden";
-  const std::string cube_file = folder.path("density.cube");
 #include "io_2.inc"
   CHECK(sum_of(density.values) * grid::determinant(box.steps) == Approx(2));
-  CHECK(io::read_file(cube_file).starts_with("Density"));
+  CHECK(io::read_file("density.cube").starts_with("Density"));
 }
 
 TEST_CASE("mpi.md") {
-  const tercet::ExecutionSpace exec;
-  const tercet::Ranks ranks;
 #include "mpi_1.inc"
   CHECK(norm == Approx(12 * 8 * 8 * 8 * 16));
 }
 
-TEST_CASE("md_sched.md") {
-  const auto positions = chain();
-#include "md_sched_1.inc"
+TEST_CASE("md_order.md") {
+#include "md_order_1.inc"
   const md::Compute first = to_host(exec, computes)[to_host(exec, order).front()];
+  CHECK(grid.patch_count() == 27);
   CHECK((first.patch0 == 0 || first.patch1 == 0));
 }
 
-namespace md = tercet::md_sched;
-
-namespace {
-#include "md_forces_2.inc"
-} // namespace
-
 TEST_CASE("md_forces.md") {
-  const tercet::ExecutionSpace exec;
-  const auto positions = chain();
-  const md::Box box;
-  const std::vector<double> charges(10, 0.0);
-  const std::vector<int> types(10, 0);
-  const std::vector<double> c12{0.0};
-  const std::vector<double> c6{1e6};
 #include "md_forces_1.inc"
-  CHECK(totals.energy[0] == Approx(-9 * 64 - 8));
-
-  const Repulsion repulsion{tercet::to_device(exec, "types", types), {exec, 1, std::vector{1e12}}};
+  CHECK(totals.energy[0] == Approx(-64));
+  const functor::Repulsion repulsion{tercet::to_device(exec, "types", types),
+                                     {exec, 1, std::vector{1e12}}};
   md::traverse(exec, list, positions, repulsion, forces, {.totals = &totals});
-  CHECK(totals.energy[0] == Approx(9 * 4096 + 8));
+  CHECK(totals.energy[0] == Approx(4096));
 }
 
 TEST_CASE("md_engine.md") {
-  const tercet::ExecutionSpace exec;
-  const auto positions = chain();
-  const md::Lattice lattice{{90, 0, 0}, {0, 30, 0}, {0, 0, 30}};
-  const md::PairList list(
-      exec, md::make_patch_grid(exec, md::Box(lattice), positions, {.cutoff = 12}), 10,
-      {.cutoff = 12,
-       .exclusions = tercet::to_device(exec, "1-4", std::vector<md::AtomPair>{{0, 3}})});
-  const tercet::View<float* [3]> forces("forces", 10);
-  const std::vector<double> charges(10, 0.0);
-  const std::vector<int> types(10, 0);
-  const std::vector<double> c12{0.0};
-  const std::vector<double> c6{0.0};
 #include "md_engine_1.inc"
   CHECK(energy == Approx(33.206371 / 15 - 0.2 / 15625));
 }
 
 TEST_CASE("md_neighbours.md") {
-  const tercet::ExecutionSpace exec;
-  const auto positions = chain();
-  const md::Box box({{49, 0, 0}, {0, 30, 0}, {0, 0, 30}});
 #include "md_neighbours_1.inc"
-  // Only the ends of the chain are less than 5 Å apart, through the cell's face.
-  CHECK(to_host(exec, list.j) == std::vector{9, 0});
+  // Only the first and the last atom are less than 5 Å apart, through the cell's face.
+  CHECK(to_host(exec, list.j) == std::vector{2, 0});
   CHECK(to_host(exec, list.vectors)[0][0] == Approx(-4));
   CHECK(batch.size() == 0);
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-// The limits that docs/grid.md states, and checks that throw an Error naming the first thing wrong.
+// The limits that the manual states, and checks that throw an Error naming the first thing wrong.
 
 #include <tercet/grid/system.hpp>
 

@@ -9,7 +9,7 @@
 
 namespace tercet::cli {
 
-/// The input of a task list that was recorded from CP2K; docs/grid.md describes the file.
+/// The input of a task list that was recorded from CP2K; docs/program/replay.md describes it.
 class GridCase {
 public:
   explicit GridCase(const io::Npz& file);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-/* The six functions of CP2K's grid library that libtercet_cp2k.so replaces. docs/cp2k.md describes
- * the arguments. On an error a function prints the cause and exits with status 2. */
+/** @file
+ * The six functions of CP2K's grid library that libtercet_cp2k.so replaces. docs/library/cp2k.md
+ * describes the arguments. On an error a function prints the cause and exits with status 2. */
 #ifndef TERCET_CP2K_H
 #define TERCET_CP2K_H
 

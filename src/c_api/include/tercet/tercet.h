@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-/* Tercet for C, in libtercet_c.so: lattice and md_sched here, and grid in cp2k.h.
+/** @file
+ * Tercet for C, in libtercet_c.so: lattice and md_sched here, and grid in cp2k.h.
  *
  * Each function returns a status and has finished its work by then. After an error its outputs are
  * untouched and the handles stay usable. Arrays are in C order, and indices count from 0. One of a

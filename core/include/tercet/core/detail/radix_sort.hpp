@@ -4,7 +4,7 @@
 
 // A least-significant-digit radix sort. Each pass counts the keys of every chunk by one 8-bit
 // digit, scans the counts, and moves the keys, so it is stable. Kokkos' sort_by_key promises no
-// stability, allocates, and takes no number of bits; docs/architecture.md compares their speed.
+// stability, allocates, and takes no number of bits; docs/performance.md compares their speed.
 
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
 #include <tercet/core/views.hpp>
