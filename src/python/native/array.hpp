@@ -104,13 +104,13 @@ public:
     return View<T*>(first, data_.size());
   }
 
-  /// Calls work(float()) or work(double()), for the precision of this array's numbers.
+  /// Calls work with a float or a double, for the precision of this array's numbers.
   template <class Work>
   void in_own_precision(const Work& work) const {
     if (holds<float>() || holds<Kokkos::complex<float>>()) {
-      work(float());
+      work(0.0F);
     } else {
-      work(double());
+      work(0.0);
     }
   }
 
