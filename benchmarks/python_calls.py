@@ -49,7 +49,6 @@ def median_microseconds(call: Callable[[], object], wait: Callable[[], object]) 
 
 
 def main(program: str, library: str = "numpy") -> None:
-    from_cpp = dict(map(str.split, subprocess.check_output([program], text=True).splitlines()))
     module = importlib.import_module(library)
     puts: dict[str, Callable[[Any], Any]] = {"torch": lambda a: module.tensor(a, device="cuda")}
     waits: dict[str, Callable[[], object]] = {
@@ -58,9 +57,17 @@ def main(program: str, library: str = "numpy") -> None:
         "torch": lambda: module.cuda.synchronize(),
     }
     put, wait = puts.get(library) or module.array, waits[library]
+    calls = calls_on(put)
+    in_cpp, in_python = dict.fromkeys(calls, np.inf), dict.fromkeys(calls, np.inf)
+    for _ in range(5):  # The two take turns, since a shared machine changes its pace.
+        for line in subprocess.check_output([program], text=True).splitlines():
+            name, microseconds = line.split()
+            in_cpp[name] = min(in_cpp[name], float(microseconds))
+        for name, call in calls.items():
+            in_python[name] = min(in_python[name], median_microseconds(call, wait))
     print(f"{'microseconds':16}{'C++':>8}{library:>8}{'added':>8}")
-    for name, call in calls_on(put).items():
-        cpp, python = float(from_cpp[name]), median_microseconds(call, wait)
+    for name in calls:
+        cpp, python = in_cpp[name], in_python[name]
         print(f"{name:16}{cpp:8.1f}{python:8.1f}{python - cpp:8.1f}")
 
 

@@ -123,7 +123,10 @@ class CuPy(Kind):
         return self.cupy.empty(shape, dtype)
 
     def adopt(self, result: _native.Array) -> Array:
-        return self.cupy.from_dlpack(result.to_dlpack())
+        # cupy.from_dlpack would take several times as long.
+        cuda, (address, size, gpu) = self.cupy.cuda, result.memory()
+        memory = cuda.MemoryPointer(cuda.UnownedMemory(address, size, result, gpu), 0)
+        return self.cupy.ndarray(result.shape, result.dtype, memory)
 
     def to_numpy(self, array: Array) -> Array:
         return array.get()
