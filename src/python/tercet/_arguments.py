@@ -21,8 +21,8 @@ _ACCEPTED = {"f": ("fiu", "real numbers"), "i": ("iu", "integers"), "b": ("biu",
 
 
 def real(name: str, value: Any) -> float:
-    if isinstance(value, float):
-        return value
+    if type(value) in (float, int):
+        return float(value)
     return float(table(name, value, np.float64, ()))
 
 

@@ -107,6 +107,8 @@ def _search(
 
 
 def _byte_limit(max_bytes: float) -> int:
+    if max_bytes is MAX_BYTES:
+        return MAX_BYTES
     return int(max(0.0, min(2.0**62, real("max_bytes", max_bytes))))
 
 
