@@ -4,7 +4,7 @@
 
 #include <tercet/core/detail/arch/huge_pages.hpp>
 #include <tercet/core/detail/arch/memory.hpp>
-#include <tercet/core/views.hpp>
+#include <tercet/core/detail/checks.hpp>
 #include <tercet/md_sched/neighbours.hpp>
 
 namespace tercet::md_sched::detail {
@@ -22,10 +22,18 @@ inline Index most_pairs(const NeighbourForm& form) {
 }
 
 /// The View of no pairs has no data, which is how PairWriter knows to skip it.
+/// @param given The caller's View, if `form` has an allocator.
 template <class T>
-View<T*> room_for_pairs(const ExecutionSpace& exec, Index count) {
-  return count == 0 ? View<T*>()
-                    : with_huge_pages(allocate<T*>(exec, "tercet::md_sched::neighbours", count));
+View<T*> room_for_pairs(const ExecutionSpace& exec, const NeighbourForm& form,
+                        const View<T*>& given, Index count) {
+  if (count == 0) {
+    return {};
+  }
+  if (form.allocate) {
+    require_size("the Views of `allocate`", given, count);
+    return given;
+  }
+  return with_huge_pages(allocate<T*>(exec, "tercet::md_sched::neighbours", count));
 }
 
 /// Makes room for the pairs.
@@ -34,12 +42,13 @@ inline Neighbours allocate_neighbours(const ExecutionSpace& exec, const View<Ind
                                       Index count, const NeighbourForm& form) {
   require(count <= most_pairs(form), "cutoff: expected a neighbour list of at most ",
           form.max_bytes, " bytes, but there are more than ", most_pairs(form), " pairs");
+  const Neighbours given = form.allocate ? form.allocate(count) : Neighbours();
   return {first,
-          room_for_pairs<int>(exec, form.rows_only ? 0 : count),
-          room_for_pairs<int>(exec, count),
-          room_for_pairs<Indices>(exec, count),
-          room_for_pairs<Vector>(exec, form.vectors ? count : 0),
-          room_for_pairs<double>(exec, form.distances ? count : 0)};
+          room_for_pairs(exec, form, given.i, form.rows_only ? 0 : count),
+          room_for_pairs(exec, form, given.j, count),
+          room_for_pairs(exec, form, given.shift, count),
+          room_for_pairs(exec, form, given.vectors, form.vectors ? count : 0),
+          room_for_pairs(exec, form, given.distances, form.distances ? count : 0)};
 }
 
 /// Numbers of cells, to the nearest whole ones.

@@ -153,13 +153,6 @@ void bind_arrays(nb::module_& native) {
       .def("require_shape",
            [](const Array& array, const Shape& shape) { array.require_shape(shape); })
       .def("to_numpy", [](const Array& array) { return NumPyArray(array.data()); })
-      .def("memory",
-           [](const Array& array) {
-             const nb::ndarray<nb::ro>& data = array.data();
-             return std::tuple(reinterpret_cast<std::uintptr_t>(data.data()), data.nbytes(),
-                               data.device_id());
-           })
-      .def("to_capsule", [](const Array& array) { return nb::ndarray<>(array.data()); })
       .def("to_dlpack", [](const Array& array) { return nb::ndarray<nb::array_api>(array.data()); })
       .def("upload", upload)
       .def("download", download);

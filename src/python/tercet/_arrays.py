@@ -99,7 +99,7 @@ class GpuTorch(HostTorch):
         return self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=self.device)
 
     def adopt(self, result: _native.Array) -> Array:
-        return self.torch.from_dlpack(result.to_capsule())
+        return self.torch.from_dlpack(result.to_dlpack())
 
 
 class CuPy(Kind):
@@ -123,10 +123,7 @@ class CuPy(Kind):
         return self.cupy.empty(shape, dtype)
 
     def adopt(self, result: _native.Array) -> Array:
-        # cupy.from_dlpack would take several times as long.
-        cuda, (address, size, gpu) = self.cupy.cuda, result.memory()
-        memory = cuda.MemoryPointer(cuda.UnownedMemory(address, size, result, gpu), 0)
-        return self.cupy.ndarray(result.shape, result.dtype, memory)
+        return self.cupy.from_dlpack(result.to_dlpack())
 
     def to_numpy(self, array: Array) -> Array:
         return array.get()
@@ -264,8 +261,8 @@ class Call:
             return Output(lent, array)
         return Output(self.read(name, array, [lent.dtype]), array, host=kind.lend(array))
 
-    def adopt(self, results: Sequence[_native.Array]) -> list[Array]:
-        return [self._kind.adopt(result) for result in results]
+    def adopt(self, result: _native.Array) -> Array:
+        return self._kind.adopt(result)
 
 
 class Output:

@@ -162,4 +162,22 @@ TEST_CASE("bad input to the neighbour search is refused") {
   refuses({99, 1}, 3, "for atom 42");
 }
 
+TEST_CASE("neighbours go into the caller's own memory") {
+  const ExecutionSpace exec;
+  const auto positions = upload(std::vector<Vector>{{0, 0, 0}, {3, 0, 0}, {0, 4.5, 0}});
+  const View<int*> pool("pool", 100);
+  NeighbourForm form{.rows_only = true, .allocate = [&](Index pairs) {
+                       Neighbours views;
+                       views.j = View<int*>(pool.data(), pairs);
+                       views.shift = View<Indices*>("shift", pairs);
+                       return views;
+                     }};
+  const Neighbours list = find_neighbours(exec, Box(), positions, 4, form);
+  CHECK(list.j.data() == pool.data());
+  CHECK(to_host(exec, list.j) == std::vector{1});
+  form.distances = true;
+  CHECK_THROWS_WITH(find_neighbours(exec, Box(), positions, 4, form),
+                    Catch::Matchers::ContainsSubstring("`allocate`: expected 1 elements"));
+}
+
 } // namespace tercet::md_sched::test

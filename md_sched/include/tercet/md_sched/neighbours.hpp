@@ -7,20 +7,10 @@
 
 #include <tercet/md_sched/pair_list.hpp>
 
+#include <functional>
 #include <span>
 
 namespace tercet::md_sched {
-
-/// What a neighbour list holds besides `first`, `j` and `shift`.
-struct NeighbourForm {
-  /// Has each pair twice, as (i, j, S) and (j, i, -S). A half list has i < j, or for an atom and
-  /// its own image the S whose first entry that is not 0 is positive.
-  bool full = false;
-  bool rows_only = false;           ///< Leaves out Neighbours::i, which `first` implies.
-  bool vectors = false;             ///< Gives Neighbours::vectors.
-  bool distances = false;           ///< Gives Neighbours::distances.
-  Index max_bytes = Index{8} << 30; ///< A list that needs more is an Error.
-};
 
 /// Pairs (i, j, S) with d = x_j - x_i + S0 a + S1 b + S2 c, for the positions and the cell as they
 /// were given. They ascend by i, in an order that repeats. Views that were not asked for are empty.
@@ -34,6 +24,20 @@ struct Neighbours {
 
   /// The number of pairs.
   [[nodiscard]] Index size() const { return static_cast<Index>(j.size()); }
+};
+
+/// What a neighbour list holds besides `first`, `j` and `shift`.
+struct NeighbourForm {
+  /// Has each pair twice, as (i, j, S) and (j, i, -S). A half list has i < j, or for an atom and
+  /// its own image the S whose first entry that is not 0 is positive.
+  bool full = false;
+  bool rows_only = false;           ///< Leaves out Neighbours::i, which `first` implies.
+  bool vectors = false;             ///< Gives Neighbours::vectors.
+  bool distances = false;           ///< Gives Neighbours::distances.
+  Index max_bytes = Index{8} << 30; ///< A list that needs more is an Error.
+  /// If set, it is called once with the number of pairs, and supplies the Views of that length
+  /// which the form asks for, such as unmanaged ones from your own pool. Its `first` is not read.
+  std::function<Neighbours(Index pairs)> allocate{};
 };
 
 /// The pairs that are less than cutoff - cutoff_tie apart, under every periodic image, for many

@@ -8,31 +8,49 @@
 namespace tercet::python {
 namespace {
 
-/// i, j and shift, and then first, vectors and distances if the caller wants more than those.
-std::vector<Array> arrays_of(const md::Neighbours& list, bool with_geometry) {
-  const Index pairs = list.size();
-  std::vector<Array> arrays{{"i", list.i, dtype_of<int>, {pairs}},
-                            {"j", list.j, dtype_of<int>, {pairs}},
-                            {"shift", list.shift, dtype_of<int>, {pairs, 3}}};
-  if (with_geometry) {
-    arrays.emplace_back("first", list.first, dtype_of<Index>,
-                        Shape{static_cast<Index>(list.first.extent(0))});
-    arrays.emplace_back("vectors", list.vectors, dtype_of<double>, Shape{pairs, 3});
-    arrays.emplace_back("distances", list.distances, dtype_of<double>, Shape{pairs});
-  }
-  return arrays;
+/// Makes the arrays for a number of pairs: i, j and shift, and with the geometry also the vectors
+/// and distances. It is Python's, because CuPy and PyTorch allocate much faster than a GPU's
+/// driver.
+using Allocator = nb::typed<nb::callable, std::vector<Array>(Index)>;
+
+template <class Row, class Number>
+View<Row*> rows_in(const Array& array, const Shape& shape) {
+  return View<Row*>(reinterpret_cast<Row*>(array.flat<Number>(shape).data()), shape[0]);
 }
 
-md::NeighbourForm form_of(bool full, bool with_geometry, Index max_bytes) {
-  return {
-      .full = full, .vectors = with_geometry, .distances = with_geometry, .max_bytes = max_bytes};
+md::NeighbourForm form_of(bool full, bool with_geometry, Index max_bytes,
+                          const Allocator& allocator) {
+  const auto allocate = [&allocator, with_geometry](Index pairs) {
+    const nb::gil_scoped_acquire gil;
+    const auto arrays = nb::cast<std::vector<Array>>(allocator(pairs));
+    md::Neighbours views;
+    views.i = rows_in<int, int>(arrays.at(0), {pairs});
+    views.j = rows_in<int, int>(arrays.at(1), {pairs});
+    views.shift = rows_in<md::Indices, int>(arrays.at(2), {pairs, 3});
+    if (with_geometry) {
+      views.vectors = rows_in<md::Vector, double>(arrays.at(3), {pairs, 3});
+      views.distances = rows_in<double, double>(arrays.at(4), {pairs});
+    }
+    return views;
+  };
+  return {.full = full,
+          .vectors = with_geometry,
+          .distances = with_geometry,
+          .max_bytes = max_bytes,
+          .allocate = allocate};
 }
 
-std::vector<Array> find_pairs(const Stream& stream, const Array& positions,
-                              const HostArray<double>& cell, const HostArray<bool>& periodic,
-                              const std::optional<HostArray<Index>>& atom_counts, double cutoff,
-                              bool full, bool with_geometry, Index max_bytes) {
-  const md::NeighbourForm form = form_of(full, with_geometry, max_bytes);
+Array starts_of_rows(const md::Neighbours& list) {
+  return {"first", list.first, dtype_of<Index>, {static_cast<Index>(list.first.extent(0))}};
+}
+
+/// Returns where the rows start, if the caller wants the geometry.
+std::optional<Array> find_pairs(const Stream& stream, const Array& positions,
+                                const HostArray<double>& cell, const HostArray<bool>& periodic,
+                                const std::optional<HostArray<Index>>& atom_counts, double cutoff,
+                                bool full, bool with_geometry, Index max_bytes,
+                                const Allocator& allocator) {
+  const md::NeighbourForm form = form_of(full, with_geometry, max_bytes, allocator);
   const md::Neighbours list = call(stream, [&](const ExecutionSpace& exec) {
     if (!atom_counts) {
       return find_neighbours(exec, box_from(cell, periodic), positions_in(positions), cutoff, form);
@@ -44,7 +62,7 @@ std::vector<Array> find_pairs(const Stream& stream, const Array& positions,
     return find_neighbours(exec, boxes, values_of(*atom_counts), positions_in(positions), cutoff,
                            form);
   });
-  return arrays_of(list, with_geometry);
+  return with_geometry ? std::optional(starts_of_rows(list)) : std::nullopt;
 }
 
 md::PairList make_list(const Stream& stream, const Array& array, const HostArray<double>& cell,
@@ -87,14 +105,13 @@ bool update_list(const md::PairList& list, const Stream& stream, const Array& po
   });
 }
 
-std::vector<Array> export_list(const md::PairList& list, const Stream& stream,
-                               const Array& positions, const HostArray<double>& cell,
-                               const HostArray<bool>& periodic, bool full, Index max_bytes) {
-  const md::Neighbours pairs = call(stream, [&](const ExecutionSpace& exec) {
+Array export_list(const md::PairList& list, const Stream& stream, const Array& positions,
+                  const HostArray<double>& cell, const HostArray<bool>& periodic, bool full,
+                  Index max_bytes, const Allocator& allocator) {
+  return starts_of_rows(call(stream, [&](const ExecutionSpace& exec) {
     return export_neighbours(exec, list, box_from(cell, periodic), positions_in(positions),
-                             form_of(full, true, max_bytes));
-  });
-  return arrays_of(pairs, true);
+                             form_of(full, true, max_bytes, allocator));
+  }));
 }
 
 } // namespace

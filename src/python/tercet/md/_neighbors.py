@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import _native
 from .._arguments import integer, real, table
-from .._arrays import Array, refuse_gradient, without_gradient
+from .._arrays import Array, Call, refuse_gradient, without_gradient
 from ._cells import cell_vectors, periodic_flags, start_call
 
 MAX_BYTES = 8 << 30
@@ -55,9 +55,10 @@ def neighbor_list(
         `i`, `j` and `shift` as int32, by ascending `i`. A pair's vector is
         `positions[j] - positions[i] + shift @ cell`.
     """
-    i, j, shift = _search(
+    pairs = _search(
         without_gradient(positions), cell, periodic, cutoff, full, False, atom_counts, max_bytes
-    )
+    )[0]
+    i, j, shift = pairs.results()
     return i, j, shift
 
 
@@ -73,9 +74,38 @@ def find_neighbors(
 ) -> Neighbors:
     """`neighbor_list` with the pairs' vectors and distances, which carry no gradient."""
     refuse_gradient("cell", cell)
-    return Neighbors(
-        *_search(positions, cell, periodic, cutoff, full, True, atom_counts, max_bytes)
-    )
+    pairs, first = _search(positions, cell, periodic, cutoff, full, True, atom_counts, max_bytes)
+    assert first is not None
+    return pairs.with_rows(first)
+
+
+class _PairArrays:
+    """The results of a search, which asks for them once it has counted the pairs."""
+
+    def __init__(self, call: Call, with_geometry: bool) -> None:
+        self._call = call
+        self._with_geometry = with_geometry
+
+    def allocate(self, pairs: int) -> list[_native.Array]:
+        new = self._call.new
+        self._outputs = [
+            new("i", (pairs,), "int32"),
+            new("j", (pairs,), "int32"),
+            new("shift", (pairs, 3), "int32"),
+        ]
+        if self._with_geometry:
+            self._outputs += [
+                new("vectors", (pairs, 3), "float64"),
+                new("distances", (pairs,), "float64"),
+            ]
+        return [output.memory for output in self._outputs]
+
+    def results(self) -> list[Array]:
+        return [output.result() for output in self._outputs]
+
+    def with_rows(self, first: _native.Array) -> Neighbors:
+        i, j, shift, vectors, distances = self.results()
+        return Neighbors(i, j, shift, self._call.adopt(first), vectors, distances)
 
 
 def _search(
@@ -87,22 +117,22 @@ def _search(
     with_geometry: bool,
     atom_counts: ArrayLike | None,
     max_bytes: float,
-) -> list[Array]:
+) -> tuple[_PairArrays, _native.Array | None]:
     call, atoms = start_call(positions)
     counts = None if atom_counts is None else table("atom_counts", atom_counts, np.int64, (None,))
     batch = () if counts is None else counts.shape
-    return call.adopt(
-        _native.find_neighbours(
-            call.stream,
-            atoms,
-            cell_vectors(cell, *batch),
-            periodic_flags(periodic, *batch),
-            counts,
-            real("cutoff", cutoff),
-            bool(full),
-            with_geometry,
-            _byte_limit(max_bytes),
-        )
+    pairs = _PairArrays(call, with_geometry)
+    return pairs, _native.find_neighbours(
+        call.stream,
+        atoms,
+        cell_vectors(cell, *batch),
+        periodic_flags(periodic, *batch),
+        counts,
+        real("cutoff", cutoff),
+        bool(full),
+        with_geometry,
+        _byte_limit(max_bytes),
+        pairs.allocate,
     )
 
 
@@ -174,9 +204,8 @@ class PairList:
     def neighbors(self, positions: Array, full: bool = True) -> Neighbors:
         """Those pairs, as `find_neighbors` gives them."""
         call, atoms = start_call(positions)
-        box = self._cell, self._periodic
-        return Neighbors(
-            *call.adopt(
-                self._native.neighbours(call.stream, atoms, *box, bool(full), self._max_bytes)
-            )
+        pairs = _PairArrays(call, with_geometry=True)
+        form = bool(full), self._max_bytes, pairs.allocate
+        return pairs.with_rows(
+            self._native.neighbours(call.stream, atoms, self._cell, self._periodic, *form)
         )
