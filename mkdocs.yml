@@ -40,6 +40,7 @@ plugins:
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
+            show_labels: false
             show_root_toc_entry: false
             show_signature_annotations: true
             show_source: false

@@ -50,12 +50,10 @@ def speed() -> Figure:
     panels = figure.subplots(2, sharex=True, height_ratios=list(map(len, groups)))
     for axes, title, group in zip(panels, ["On an H100", "On a CPU"], groups, strict=True):
         colours = [COLOURS[c.module] for c in group]
-        bars = axes.barh(
-            [c.label for c in group], [c.speedup - 1 for c in group], 0.65, 1, color=colours
-        )
-        axes.bar_label(
-            bars, [f"{c.speedup:.{1 if c.speedup >= 2 else 2}f}×" for c in group], padding=4
-        )
+        axes.barh([c.label for c in group], [c.speedup - 1 for c in group], 0.65, 1, color=colours)
+        for row, c in enumerate(group):
+            text = f"{c.speedup:.{0 if c.speedup >= 10 else 1 if c.speedup >= 2 else 2}f}×"
+            axes.text(1.03 * max(1, c.speedup), row, text, verticalalignment="center")
         axes.set_xscale("log")
         axes.set_xlim(0.95, 32)
         axes.set_xticks([1, 2, 5, 10, 20], ["1", "2", "5", "10", "20"])
