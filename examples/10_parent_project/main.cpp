@@ -14,8 +14,8 @@ int main(int argc, char** argv) {
 
   const tercet::View<double* [3]> positions("positions", 1);
   const md::Box face_centred({{0, 2, 2}, {2, 0, 2}, {2, 2, 0}});
-  md::PairList list(exec, md::make_patch_grid(exec, face_centred, positions, {.cutoff = 3}), 1,
-                    {.cutoff = 3});
+  const md::PatchGrid patches = md::make_patch_grid(exec, face_centred, positions, {.cutoff = 3});
+  const md::PairList list(exec, patches, /*atom_count=*/1, {.cutoff = 3});
   md::build_list(exec, list, positions);
 
   const tercet::Index neighbours = 2 * md::count_pairs(exec, list, positions);
