@@ -12,6 +12,7 @@ START = """
 import gc, os, signal, threading, time
 import numpy as np, tercet
 from tercet import grid, lattice, md
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
 x = np.random.default_rng(1).uniform(0, 20, (500, 3))
 def pairs():
     return len(md.neighbor_list(x, (20, 20, 20), True, 4)[0])
