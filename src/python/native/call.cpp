@@ -36,8 +36,8 @@ struct Process {
   std::recursive_timed_mutex* turns = new std::recursive_timed_mutex;
   unsigned long main_thread = 0;
   std::atomic<bool> is_ending = false;
-  std::atomic<int> other_callers =
-      0; ///< Threads but the main one that have a Turn or wait for one.
+  /// The threads but the main one that have a Turn or wait for one.
+  std::atomic<int> other_callers = 0;
   bool has_lost_gpu = false;
   std::atomic<int> preferred_gpu = -1;
   std::chrono::steady_clock::time_point last_check;
