@@ -208,7 +208,7 @@ def test_errors_name_the_argument(gauge, rng, tmp_path):
         (tercet.Error, "source_t", lambda: lattice.two_point_functions(unknown).effective_masses()),
         (
             tercet.NotConverged,
-            "2 iterations",
+            "solve 1 did not converge.*2 iterations",
             lambda: lattice.Solver(gauge, 0.1, max_iterations=2).propagator(),
         ),
     ]:

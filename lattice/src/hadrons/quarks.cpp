@@ -42,8 +42,7 @@ std::string describe_failure(const std::vector<SolveResult>& results,
   const SolveResult& last = results.back();
   const bool by_slice = last.residual <= options.residual;
   std::ostringstream reason;
-  reason << "solve " << results.size() << " of " << (results.size() + 11) / 12 * 12
-         << " did not converge: its residual is "
+  reason << "solve " << results.size() << " did not converge: its residual is "
          << (by_slice ? last.slice_residual : last.residual)
          << (by_slice ? " of the solution on one time slice" : "") << " after " << last.iterations
          << " iterations, and the aim was " << (by_slice ? slice_aim(options) : options.residual);

@@ -155,8 +155,8 @@ TEST_CASE("a campaign with a solve that does not converge goes on, and gives tha
   words.insert(words.begin(), "lattice");
   const ProgramResult result = run_program(words);
   CHECK(result.status == 1);
-  CHECK_THAT(result.err, ContainsSubstring(
-                             "u2.npy, mass 0.01, source 0 0 0 0: solve 1 of 12 did not converge"));
+  CHECK_THAT(result.err,
+             ContainsSubstring("u2.npy, mass 0.01, source 0 0 0 0: solve 1 did not converge"));
   CHECK(result.number("/configurations/1/measured") == 1);
   CHECK_THROWS(result.text("/masses/0/pion_by_distance"));
   CHECK(result.number("/masses/1/pion_by_distance_error/1") > 0);

@@ -123,7 +123,7 @@ TEST_CASE("a propagator that does not converge is an error") {
   const GaugeField gauge = random_gauge_field(exec, Geometry{2, 2, 2, 4}, 0.4, 1);
   CHECK_THROWS_WITH(
       solve_propagator(exec, gauge, chroma_parameters(0.1), {}, {.max_iterations = 2}),
-      ContainsSubstring("solve 1 of 12 did not converge"));
+      ContainsSubstring("solve 1 did not converge"));
 }
 
 } // namespace tercet::lattice::test
