@@ -39,9 +39,12 @@ class Kind:
         """Lends a new array in C order with the same values."""
         return np.array(self.lend(array), dtype=dtype, order="C")
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Array | None:
-        """A new array, or None if Tercet must allocate it."""
-        return None if _USES_GPU else np.empty(shape, dtype)
+    def new(self, name: str, shape: Sequence[int], dtype: str) -> "Output":
+        """Allocates a result, from the library's own pool if the kernels can reach that."""
+        if _USES_GPU:
+            return Output(_native.allocate(name, shape, dtype), kind=self)
+        array = np.empty(shape, dtype)
+        return Output(_native.Array(name, array, True), array)
 
     def adopt(self, result: _native.Array) -> Array:
         """An array of this kind from one that Tercet has allocated."""
@@ -61,9 +64,11 @@ class HostTorch(Kind):
     def lend(self, array: Array) -> object:
         return array.numpy(force=True)
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Array | None:
-        array = super().empty(shape, dtype)
-        return None if array is None else sys.modules["torch"].from_numpy(array)
+    def new(self, name: str, shape: Sequence[int], dtype: str) -> "Output":
+        if _USES_GPU:
+            return super().new(name, shape, dtype)
+        array = np.empty(shape, dtype)
+        return Output(_native.Array(name, array, True), sys.modules["torch"].from_numpy(array))
 
     def adopt(self, result: _native.Array) -> Array:
         return sys.modules["torch"].from_numpy(super().adopt(result))
@@ -95,8 +100,11 @@ class GpuTorch(HostTorch):
         order = self.torch.contiguous_format
         return self.lend(array.to(getattr(self.torch, dtype), copy=True, memory_format=order))
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Array | None:
-        return self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=self.device)
+    def new(self, name: str, shape: Sequence[int], dtype: str) -> "Output":
+        torch = self.torch
+        # PyTorch reads separate extents faster than a tuple.
+        array = torch.empty(*shape, dtype=getattr(torch, dtype), device=self.device)
+        return Output(_native.Array(name, torch.to_dlpack(array), True), array)
 
     def adopt(self, result: _native.Array) -> Array:
         return self.torch.from_dlpack(result.to_dlpack())
@@ -119,8 +127,9 @@ class CuPy(Kind):
     def copy(self, array: Array, dtype: str) -> object:
         return self.lend(array.astype(dtype, order="C"))
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Array | None:
-        return self.cupy.empty(shape, dtype)
+    def new(self, name: str, shape: Sequence[int], dtype: str) -> "Output":
+        array = self.cupy.empty(shape, dtype)
+        return Output(_native.Array(name, self.lend(array), True), array)
 
     def adopt(self, result: _native.Array) -> Array:
         return self.cupy.from_dlpack(result.to_dlpack())
@@ -134,8 +143,8 @@ class HostJax(Kind):
 
     name = "a JAX array on the CPU"
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Array | None:
-        return None
+    def new(self, name: str, shape: Sequence[int], dtype: str) -> "Output":
+        return Output(_native.allocate(name, shape, dtype), kind=self)
 
     def adopt(self, result: _native.Array) -> Array:
         jax = sys.modules["jax"]
@@ -198,12 +207,13 @@ def without_gradient(array: Array) -> Array:
 class Call:
     """The arrays of one call. They share a device, and on a GPU also their library."""
 
-    __slots__ = ("_kind", "_staged", "stream")
+    __slots__ = ("_kind", "_staged", "new", "stream")
 
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
         self._staged = _USES_GPU and not kind.on_gpu
         self.stream = kind.stream()
+        self.new = kind.new
 
     def _lend(self, name: str, array: Array, writable: bool) -> tuple[Kind, _native.Array]:
         kind = kind_of(name, array)
@@ -241,14 +251,6 @@ class Call:
         elif not (lent.is_contiguous if contiguous or self._staged else lent.is_regular):
             lent = _native.Array(name, kind.copy(array, dtype), False)
         return lent.upload() if self._staged else lent
-
-    def new(self, name: str, shape: Sequence[int], dtype: str) -> "Output":
-        """Allocates a result."""
-        kind = self._kind
-        array = kind.empty(shape, dtype)
-        if array is None:
-            return Output(_native.allocate(name, shape, dtype), kind=kind)
-        return Output(_native.Array(name, kind.lend(array), True), array)
 
     def write(self, name: str, array: Array) -> "Output":
         """Borrows an array of the caller's for a result."""
