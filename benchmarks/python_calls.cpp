@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
 // The C++ side of python_calls.py: the same calls on the same tiny problems. It prints each call's
-// name and its median time in microseconds.
+// name and its time in microseconds, which is the least median among short rounds of calls.
 
 #include <tercet/grid.hpp>
 #include <tercet/lattice.hpp>
@@ -17,15 +17,19 @@ using namespace tercet;
 /// The wait for a call that only enqueues is not timed.
 template <class Call>
 void time_call(const ExecutionSpace& exec, const char* name, const Call& call) {
-  std::vector<double> seconds(2000);
-  for (double& each : seconds) {
-    const Kokkos::Timer timer;
-    call();
-    each = timer.seconds();
-    exec.fence();
+  std::vector<double> medians(40);
+  for (double& median : medians) {
+    std::vector<double> seconds(50);
+    for (double& each : seconds) {
+      const Kokkos::Timer timer;
+      call();
+      each = timer.seconds();
+      exec.fence();
+    }
+    std::ranges::sort(seconds);
+    median = seconds[seconds.size() / 2];
   }
-  std::ranges::sort(seconds);
-  std::printf("%s %.2f\n", name, 1e6 * seconds[seconds.size() / 2]);
+  std::printf("%s %.2f\n", name, 1e6 * std::ranges::min(medians));
 }
 
 void time_grid(const ExecutionSpace& exec) {

@@ -40,7 +40,7 @@ def calls_on(put: Callable[[Any], Any]) -> dict[str, Callable[[], object]]:
 
 def median_microseconds(call: Callable[[], object], wait: Callable[[], object]) -> float:
     seconds = []
-    for _ in range(2000):
+    for _ in range(50):
         start = time.perf_counter()
         call()
         seconds.append(time.perf_counter() - start)
@@ -59,12 +59,14 @@ def main(program: str, library: str = "numpy") -> None:
     put, wait = puts.get(library) or module.array, waits[library]
     calls = calls_on(put)
     in_cpp, in_python = dict.fromkeys(calls, np.inf), dict.fromkeys(calls, np.inf)
-    for _ in range(5):  # The two take turns, since a shared machine changes its pace.
+    # A shared machine changes its pace, so the two take turns, and each keeps its best short round.
+    for _ in range(5):
         for line in subprocess.check_output([program], text=True).splitlines():
             name, microseconds = line.split()
             in_cpp[name] = min(in_cpp[name], float(microseconds))
         for name, call in calls.items():
-            in_python[name] = min(in_python[name], median_microseconds(call, wait))
+            medians = [median_microseconds(call, wait) for _ in range(40)]
+            in_python[name] = min(in_python[name], *medians)
     print(f"{'microseconds':16}{'C++':>8}{library:>8}{'added':>8}")
     for name in calls:
         cpp, python = in_cpp[name], in_python[name]
