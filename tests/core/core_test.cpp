@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
+#include <tercet/core/detail/arena.hpp>
 #include <tercet/core/detail/checks.hpp>
 #include <tercet/core/detail/divisor.hpp>
 #include <tercet/core/detail/random.hpp>
 #include <tercet/core/version.hpp>
+#include <tercet/core/views.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -150,4 +152,26 @@ TEST_CASE("launch bounds ask for no more teams than a card holds") {
             teams_that_fit(card, 32, 32, 8 * kib));
     }
   }
+}
+
+TEST_CASE("an arena counts the bytes that its aligned Views then take") {
+  const auto take_from = [](detail::Arena& arena) {
+    return std::tuple{arena.take<int*>(3), arena.take<char*>(0), arena.take<double* [4]>(5),
+                      arena.take<char*>(1)};
+  };
+  detail::Arena counter(nullptr, 64);
+  CHECK(std::get<0>(take_from(counter)).size() == 0);
+  REQUIRE(counter.used() == 64 + 192 + 64);
+
+  const auto memory = allocate<std::byte*>(ExecutionSpace(), "test::arena", counter.used());
+  detail::Arena arena(memory.data(), 64);
+  const auto [ints, empty, table, last] = take_from(arena);
+  const auto offset = [&](const auto& view) {
+    return reinterpret_cast<std::byte*>(view.data()) - memory.data();
+  };
+  CHECK(std::array{offset(ints), offset(table), offset(last)} ==
+        std::array<std::ptrdiff_t, 3>{0, 64, 256});
+  CHECK(std::array{ints.size(), empty.size(), table.size()} ==
+        std::array<std::size_t, 3>{3, 0, 20});
+  CHECK(arena.used() == counter.used());
 }

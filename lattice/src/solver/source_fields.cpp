@@ -5,6 +5,7 @@
 #include "solver/solver_data.hpp"
 
 #include <tercet/core/detail/arch/runtime.hpp>
+#include <tercet/core/detail/arena.hpp>
 
 namespace tercet::lattice::detail {
 
@@ -42,13 +43,12 @@ SourceFields make_source_fields(const ExecutionSpace& exec, const DiracOperator&
   return fields;
 }
 
-/// Cuts fields out of one piece of memory, since each allocation stalls a GPU. Without memory, it
-/// only counts the bytes.
+/// An Arena of fields. Without memory, it only counts the bytes.
 class FieldArena {
 public:
-  explicit FieldArena(std::byte* memory = nullptr) : memory_(memory) {}
+  explicit FieldArena(std::byte* memory = nullptr) : arena_(memory, field_alignment) {}
 
-  [[nodiscard]] Index used() const { return used_; }
+  [[nodiscard]] Index used() const { return arena_.used(); }
 
   /// The fields of another source. They hold no numbers yet.
   SourceFields take_like(SourceFields fields) {
@@ -77,23 +77,15 @@ private:
 
   template <class Storage>
   Field take_as(const Field& field) {
-    const View<Storage*> values = take<Storage>(field.bytes().size() / sizeof(Storage));
-    const View<float*> norms = take<float>(field.norms().size());
-    if (memory_ == nullptr) {
+    const View<Storage*> values = arena_.take<Storage*>(field.bytes().size() / sizeof(Storage));
+    const View<float*> norms = arena_.take<float*>(field.norms().size());
+    if (arena_.only_counts()) {
       return field;
     }
     return SpinorField<Storage>::wrap(field.geometry(), field.options(), values, norms);
   }
 
-  template <class T>
-  View<T*> take(std::size_t count) {
-    const Index start = std::exchange(
-        used_, used_ + ceil_div<Index>(count * sizeof(T), field_alignment) * field_alignment);
-    return memory_ == nullptr ? View<T*>() : View<T*>(reinterpret_cast<T*>(memory_ + start), count);
-  }
-
-  std::byte* memory_;
-  Index used_ = 0;
+  Arena arena_;
 };
 
 BatchFields::BatchFields(const ExecutionSpace& exec, const SolverData& data, int sources)

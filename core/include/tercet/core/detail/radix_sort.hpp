@@ -7,6 +7,7 @@
 // stability, allocates, and takes no number of bits; docs/performance.md compares their speed.
 
 #include <tercet/core/detail/arch/gpu_occupancy.hpp>
+#include <tercet/core/detail/arena.hpp>
 #include <tercet/core/views.hpp>
 
 #include <algorithm>
@@ -229,27 +230,32 @@ struct AllPairs {
 
 } // namespace radix
 
-/// A stable ascending sort of unsigned keys with int values, which owns its buffers: fill keys()
+/// A stable ascending sort of unsigned keys with int values, which has its own buffers: fill keys()
 /// and values(), call sort(), and ask for both again. Sorting neither allocates nor fences.
 /// `GpuSchedule` lets tests run either schedule on any backend.
 template <std::unsigned_integral Key, bool GpuSchedule = Processor::has_warps>
 class RadixSorter {
 public:
   /// Room for `capacity` pairs. Kernels and Views are labelled `label::...`.
-  RadixSorter(const ExecutionSpace& exec, const std::string& label, Index capacity)
+  /// @param arena If given, it supplies the buffers, and its memory must outlive them.
+  RadixSorter(const ExecutionSpace& exec, const std::string& label, Index capacity,
+              Arena* arena = nullptr)
       : count_label_(label + "::count"), scan_label_(label + "::scan"),
         scatter_label_(label + "::scatter") {
     constexpr Index limit = std::numeric_limits<int>::max();
     require(capacity >= 0 && capacity <= limit, label, ": expected 0 to ", limit, " entries, got ",
             capacity);
-    keys_ = allocate<Key*>(exec, label + "::keys", capacity);
-    spare_keys_ = allocate<Key*>(exec, label + "::keys", capacity);
-    values_ = allocate<int*>(exec, label + "::values", capacity);
-    spare_values_ = allocate<int*>(exec, label + "::values", capacity);
+    const auto make = [&]<class T>(View<T*>& buffer, const char* name, Index size) {
+      buffer = arena != nullptr ? arena->take<T*>(size) : allocate<T*>(exec, label + name, size);
+    };
+    make(keys_, "::keys", capacity);
+    make(spare_keys_, "::keys", capacity);
+    make(values_, "::values", capacity);
+    make(spare_values_, "::values", capacity);
     const Index rows = GpuSchedule ? radix::Tiles<Key>::most_tiles(capacity) + 1
                                    : std::clamp<Index>(capacity / radix::Chunks<Key>::min_size, 1,
                                                        exec.concurrency());
-    counts_ = allocate<int*>(exec, label + "::counts", rows * radix::digits);
+    make(counts_, "::counts", rows * radix::digits);
   }
 
   [[nodiscard]] Index capacity() const { return static_cast<Index>(keys_.size()); }
