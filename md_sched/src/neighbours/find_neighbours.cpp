@@ -5,7 +5,7 @@
 #include "common/read_position.hpp"
 #include "common/text.hpp"
 #include "decomposition/reduced_cell.hpp"
-#include "neighbours/row_kernel.hpp"
+#include "neighbours/workspace.hpp"
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
 
@@ -48,10 +48,15 @@ Bins choose_bins(const Box& box, Index atoms, double cutoff, int most_bins) {
   return bins;
 }
 
-/// Also returns the number of bits in a key.
-std::pair<Structures, int> bin_structures(const ExecutionSpace& exec, std::span<const Box> boxes,
-                                          std::span<const Index> atom_counts, Index atom_count,
-                                          double cutoff) {
+/// Structures on the host.
+struct BinnedStructures {
+  std::vector<Bins> bins;
+  std::vector<Index> first_atom;
+  int key_bits;
+};
+
+BinnedStructures bin_structures(std::span<const Box> boxes, std::span<const Index> atom_counts,
+                                Index atom_count, double cutoff) {
   require_size("atom_counts", atom_counts, std::ssize(boxes));
   // All keys fit in 63 bits.
   const int most_bins = 1 << (63 - static_cast<int>(std::bit_width(boxes.size()))) / 3;
@@ -73,8 +78,7 @@ std::pair<Structures, int> bin_structures(const ExecutionSpace& exec, std::span<
   }
   require(first_atom.back() == atom_count, "atom_counts: expected counts that add up to the ",
           atom_count, " positions, got ", first_atom.back());
-  const char* label = "tercet::md_sched::neighbours::structures";
-  return {{to_device(exec, label, all), to_device(exec, label, first_atom)},
+  return {std::move(all), std::move(first_atom),
           static_cast<int>(std::bit_width(std::max<std::uint64_t>(keys, 1) - 1))};
 }
 
@@ -83,7 +87,7 @@ struct KeyAtoms {
   AnyPositions positions;
   View<std::uint64_t*> keys;
   View<int*> atoms;
-  FirstFault fault;
+  View<Tally*> tally;
 
   KOKKOS_FUNCTION void operator()(Index atom) const {
     const Bins& bins = structures.bins(structures.of_atom(atom));
@@ -91,22 +95,30 @@ struct KeyAtoms {
     const Bins::Place place = bins.locate(in_range(position) ? position : Vector{});
     const Vector cells = bins.in_given_basis(place.cells);
     if (!in_range(position) || dot(cells, cells) > max_cells * max_cells) {
-      fault.report(atom);
+      tally(0).report(atom);
     }
     keys(atom) = bins.key(place.bin);
     atoms(atom) = static_cast<int>(atom);
   }
 };
 
-/// Runs over the slots and their padding.
+/// Runs over the slots and their padding. It also clears the rows' counts, so that they can be
+/// summed even where the search has stopped early.
 struct FillSlots {
   Structures structures;
   AnyPositions positions;
   View<const int*> atoms;
   SortedAtoms sorted;
-  View<Index*> total;
+  View<Index*> first;
+  View<const Tally*> tally;
 
   KOKKOS_FUNCTION void operator()(Index slot) const {
+    if (slot < static_cast<Index>(first.size())) {
+      first(slot) = 0;
+    }
+    if (tally(0).bad_atom != Tally::none) {
+      return;
+    }
     Vector wrapped{};
     int atom = 0;
     if (slot < static_cast<Index>(atoms.size())) {
@@ -123,9 +135,6 @@ struct FillSlots {
       sorted.places(slot, c) = wrapped[c];
     }
     sorted.places(slot, 3) = atom;
-    if (slot == 0) {
-      total(0) = 0;
-    }
   }
 };
 
@@ -136,7 +145,7 @@ struct StartRows {
   View<Index*> first;
 
   KOKKOS_FUNCTION void operator()(Index atom, Index& before, bool final) const {
-    const Index count = atom + 1 < static_cast<Index>(first.size()) ? first(atom) : 0;
+    const Index count = first(atom);
     if (final) {
       first(atom) = before;
     }
@@ -154,39 +163,44 @@ Neighbours find_neighbours(const ExecutionSpace& exec, std::span<const Box> boxe
   const std::string label = "tercet::md_sched::neighbours::";
   detail::require_cutoff(cutoff);
   const Index atoms = positions.extent(0);
-  const auto [structures, key_bits] =
-      detail::bin_structures(exec, boxes, atom_counts, atoms, cutoff);
+  const Index most_pairs = detail::most_pairs(form);
+  const auto binned = detail::bin_structures(boxes, atom_counts, atoms, cutoff);
+  const detail::Tally no_pairs;
 
-  detail::RadixSorter<std::uint64_t> sorter(exec, label + "sort", atoms);
-  const detail::FirstFault fault(exec, label + "fault");
-  Kokkos::parallel_for(
-      label + "keys", detail::RangePolicy<>(exec, 0, atoms),
-      detail::KeyAtoms{structures, positions, sorter.keys(), sorter.values(), fault});
-  if (const auto atom = fault.take(exec)) {
-    fail("positions: expected finite coordinates within ", max_length, " Å and ", detail::max_cells,
-         " cells, got ", detail::to_text(detail::read_position(exec, positions, *atom)),
-         " for atom ", *atom);
-  }
-  sorter.sort(exec, atoms, key_bits);
-  const Index padded = atoms + detail::warp_lanes<double>;
-  const detail::SortedAtoms sorted{sorter.keys(),
-                                   allocate<detail::SlotAtom*>(exec, label + "atoms", atoms),
-                                   allocate<Indices*>(exec, label + "bins", atoms),
-                                   allocate<double* [4]>(exec, label + "places", padded)};
-  const auto total = allocate<Index*>(exec, label + "total", 1);
-  Kokkos::parallel_for(label + "slots", detail::RangePolicy<>(exec, 0, padded),
-                       detail::FillSlots{structures, positions, sorter.values(), sorted, total});
-
+  auto work = detail::allocate_workspace(exec, label, std::ssize(boxes), atoms);
   const auto first = allocate<Index*>(exec, label + "first", atoms + 1);
+  const auto enqueue_copy = [&]<class T>(const T* from, const View<T*>& to) {
+    Kokkos::deep_copy(exec, to, detail::HostSpan<const T>(from, to.size()));
+  };
+  enqueue_copy(binned.bins.data(), work.bins);
+  enqueue_copy(binned.first_atom.data(), work.first_atom);
+  enqueue_copy(&no_pairs, work.tally);
+
+  const detail::Structures structures{work.bins, work.first_atom};
+  Kokkos::parallel_for(label + "keys", detail::RangePolicy<>(exec, 0, atoms),
+                       detail::KeyAtoms{structures, positions, work.sorter.keys(),
+                                        work.sorter.values(), work.tally});
+  work.sorter.sort(exec, atoms, binned.key_bits);
+  const detail::SortedAtoms sorted{work.sorter.keys(), work.slot_atoms, work.slot_bins,
+                                   work.slot_places};
+  Kokkos::parallel_for(
+      label + "slots", detail::RangePolicy<>(exec, 0, sorted.places.extent(0)),
+      detail::FillSlots{structures, positions, work.sorter.values(), sorted, first, work.tally});
+
   const Index items = detail::ceil_div<Index>(atoms, detail::SearchRows::slots_per_item);
   const double limit = cutoff - cutoff_tie;
-  detail::SearchRows search{structures,    sorted,    first, total, detail::most_pairs(form),
+  detail::SearchRows search{structures,    sorted,    first, work.tally, most_pairs,
                             limit * limit, form.full, false, {}};
   detail::for_each_warp(label + "count", exec, items, search);
-  Neighbours found =
-      detail::allocate_neighbours(exec, first, detail::read_element(exec, total, 0), form);
   Kokkos::parallel_scan(label + "rows", detail::RangePolicy<>(exec, 0, atoms + 1),
                         detail::StartRows{first});
+  const auto [bad_atom, pairs] = detail::read_element(exec, work.tally, 0);
+  if (bad_atom != detail::Tally::none) {
+    fail("positions: expected finite coordinates within ", max_length, " Å and ", detail::max_cells,
+         " cells, got ", detail::to_text(detail::read_position(exec, positions, bad_atom)),
+         " for atom ", bad_atom);
+  }
+  Neighbours found = detail::allocate_neighbours(exec, first, pairs, form);
   search.writing = true;
   search.writer = detail::PairWriter(found);
   detail::for_each_warp(label + "write", exec, items, search);

@@ -30,6 +30,20 @@ struct SortedAtoms {
   View<double* [4]> places; // wrapped x, y and z, and the atom's index; padded by a warp's lanes
 };
 
+/// What the host must know before it makes room for the pairs. It fetches both with one wait.
+struct Tally {
+  static constexpr Index none = std::numeric_limits<Index>::max();
+
+  Index bad_atom = none; // the first whose position is out of range
+  Index pairs = 0;       // that have been counted so far
+
+  /// This also stops the count before it starts, as too many pairs would.
+  KOKKOS_FUNCTION void report(Index atom) {
+    Kokkos::atomic_min(&bad_atom, atom);
+    Kokkos::atomic_store(&pairs, +none);
+  }
+};
+
 struct SearchRows {
   static constexpr int slots_per_item = tuned({.gpu = 8, .cpu = 32});
   static constexpr int capacity = tuned({.gpu = 128, .cpu = 320}); // of candidates
@@ -52,8 +66,8 @@ struct SearchRows {
   Structures structures;
   SortedAtoms sorted;
   View<Index*> first; // [atom]: receives the counts, and then says where to write
-  View<Index*> total; // of the counts so far
-  Index most_pairs;   // Counting stops beyond it.
+  View<Tally*> tally;
+  Index most_pairs; // Counting stops beyond it.
   double cutoff_squared;
   bool full;
   bool writing; // One kernel counts and writes, so that the two cannot round differently.
@@ -73,7 +87,7 @@ struct SearchRows {
     const Index end =
         Kokkos::min((item + 1) * slots_per_item, static_cast<Index>(sorted.atoms.size()));
     for (Index begin = item * slots_per_item; begin < end;) {
-      if (!writing && Warp::ballot(load_relaxed(total(0)) > most_pairs) != 0) {
+      if (!writing && Warp::ballot(load_relaxed(tally(0).pairs) > most_pairs) != 0) {
         return;
       }
       Run run = run_from(begin, end);
@@ -89,7 +103,7 @@ struct SearchRows {
         first(sorted.atoms(begin + k).atom) = scratch.next[k];
       }
       if (!writing && Warp::lane() == 0) {
-        Kokkos::atomic_add(&total(0), run.found);
+        Kokkos::atomic_add(&tally(0).pairs, run.found);
       }
       begin += run.size;
     }

@@ -160,6 +160,11 @@ TEST_CASE("bad input to the neighbour search is refused") {
   refuses({99, 1}, 3, "at most 100 bytes", 100);
   atoms[42][2] = std::nan("");
   refuses({99, 1}, 3, "for atom 42");
+  // The first bad atom is named, whatever its fault, and even if the pairs are too many as well.
+  atoms[17][0] = std::numeric_limits<double>::infinity();
+  refuses({99, 1}, 3, "for atom 17", 100);
+  atoms[5] = {9e8, 9e8, 0}; // It is in range, but too many cells away.
+  refuses({1, 99}, 3, "for atom 5", std::numeric_limits<Index>::max());
 }
 
 TEST_CASE("neighbours go into the caller's own memory") {
