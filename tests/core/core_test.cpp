@@ -160,7 +160,7 @@ TEST_CASE("an arena counts the bytes that its aligned Views then take") {
                       arena.take<char*>(1)};
   };
   detail::Arena counter(nullptr, 64);
-  CHECK(std::get<0>(take_from(counter)).size() == 0);
+  CHECK(std::get<0>(take_from(counter)).data() == nullptr);
   REQUIRE(counter.used() == 64 + 192 + 64);
 
   const auto memory = allocate<std::byte*>(ExecutionSpace(), "test::arena", counter.used());
