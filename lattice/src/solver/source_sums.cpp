@@ -29,8 +29,9 @@ struct AddParts {
 
 SourceSums::SourceSums(const ExecutionSpace& exec, const Partition& partition)
     : ranks_(partition.ranks()),
-      partial_sums_(allocate<double*>(exec, "tercet::lattice::solver::sums",
-                                      most_sources * total_slots * most_parts)),
+      partial_sums_(
+          allocate<double*>(exec, "tercet::lattice::solver::sums",
+                            most_sources * total_slots * most_parts_of(partition.local()))),
       totals_(allocate<double*>(exec, "tercet::lattice::solver::sums", most_sources * total_slots)),
       on_host_(allocate_pinned<double>("tercet::lattice::solver::sums", totals_.size())) {
   std::fill_n(on_host_.data(), on_host_.size(), 0.0);

@@ -15,6 +15,8 @@
 #include "blas/site_products.hpp"
 #include "field/field_list.hpp"
 
+#include <algorithm>
+
 namespace tercet::lattice::detail {
 
 /// The totals that are kept for each source.
@@ -94,6 +96,11 @@ public:
 
 private:
   static constexpr Index most_parts = tuned({.gpu = 4096, .cpu = 256});
+
+  /// All parts but the last have at least a site for each lane of a warp.
+  static Index most_parts_of(const Geometry& block) {
+    return std::min(most_parts, ceil_div<Index>(block.volume(), warp_width));
+  }
 
   void add_parts(const ExecutionSpace& exec, int sources, int count, Index parts,
                  int first_slot) const;
